@@ -1,0 +1,67 @@
+package ansible
+
+import (
+	"fmt"
+	"sync"
+
+	"daytwo.talos/internal/progress"
+)
+
+// Call is one run of a module. Its methods are safe for concurrent use.
+type Call struct {
+	// Check is true in check mode, in which nothing may be written anywhere.
+	Check bool
+	// Tracker holds changed, findings and steps, and shows progress.
+	Tracker *progress.Tracker
+
+	given   map[string]bool
+	secrets masker
+
+	mu      sync.Mutex
+	summary string
+	diff    any
+}
+
+type diff struct {
+	BeforeHeader string `json:"before_header,omitempty"`
+	AfterHeader  string `json:"after_header,omitempty"`
+	Before       any    `json:"before"`
+	After        any    `json:"after"`
+}
+
+// Given reports whether the task set the option, under any of its names, to
+// something other than null or "". A suboption is named as delete_options.force.
+func (c *Call) Given(option string) bool {
+	return c.given[option]
+}
+
+// Summarize sets the msg of a successful run.
+func (c *Call) Summarize(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	c.summary = fmt.Sprintf(format, args...)
+}
+
+// SetDiff sets what --diff shows. Each side is a string, a map or a struct.
+func (c *Call) SetDiff(before, after any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	c.diff = diff{Before: before, After: after}
+}
+
+// AddDiff adds the diff of one subject among several, which makes the result's diff a list.
+func (c *Call) AddDiff(subject string, before, after any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	earlier, _ := c.diff.([]diff)
+	c.diff = append(earlier, diff{BeforeHeader: subject, AfterHeader: subject, Before: before, After: after})
+}
+
+// Mask keeps the secrets out of the result and of all later progress. A secret
+// may be a whole document, in which case the keys and tokens in it are masked too.
+func (c *Call) Mask(secrets ...string) {
+	c.secrets.add(secrets...)
+}

@@ -1,0 +1,85 @@
+package ansible
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"daytwo.talos/internal/finding"
+)
+
+// request is an arguments file: the task's options, Ansible's own keys, and those of our action plugin.
+type request struct {
+	Check       bool   `json:"_ansible_check_mode"`
+	Diff        bool   `json:"_ansible_diff"`
+	NoLog       bool   `json:"_ansible_no_log"`
+	AnsibleName string `json:"_ansible_module_name"`
+
+	// Module outranks AnsibleName, which names the launcher when there is one.
+	Module string `json:"_daytwo_module"`
+	// Version is that of the collection that calls.
+	Version string `json:"_daytwo_version"`
+	// Progress says that the parent process shows stderr live, and waits for the result.
+	Progress bool `json:"_daytwo_progress"`
+	// Fallbacks are an inventory host's values, for those options that the module has and the task left out.
+	Fallbacks map[string]any `json:"_daytwo_fallbacks"`
+
+	arguments map[string]any
+}
+
+func parseRequest(input []byte) (request, error) {
+	var req request
+
+	// The parser's own message is left out, since it quotes the input.
+	if parseJSON(string(input), &req.arguments) != nil || req.arguments == nil {
+		return req, finding.Failf(finding.InvalidArgument, "the arguments are not one JSON object")
+	}
+
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](parseJSON(string(input), &req)); ok {
+		return req, finding.Failf(finding.InvalidArgument, "%s must be a %s", wrong.Field, wrong.Type.Kind())
+	}
+
+	maps.DeleteFunc(req.arguments, func(key string, _ any) bool {
+		return strings.HasPrefix(key, "_ansible_") || strings.HasPrefix(key, "_daytwo_")
+	})
+
+	return req, nil
+}
+
+// module finds the module that is meant. Ansible runs a binary from library/ as a copy named AnsiballZ_<name>.
+func (r request) module(modules Registry, program string) (Definition, error) {
+	candidates := []string{r.Module}
+	if r.Module == "" {
+		candidates = []string{r.AnsibleName, strings.TrimPrefix(filepath.Base(program), "AnsiballZ_")}
+	}
+
+	candidates = slices.DeleteFunc(candidates, func(name string) bool { return name == "" })
+
+	for i, name := range candidates {
+		candidates[i] = name[strings.LastIndex(name, ".")+1:]
+
+		if module, ok := modules[candidates[i]]; ok {
+			return module, nil
+		}
+	}
+
+	name := append(candidates, "")[0]
+
+	return Definition{}, finding.Failf(finding.InvalidArgument, "there is no module named %q. %s", shorten(name), suggest(name, modules.Names()))
+}
+
+func (r request) argumentsFor(module Definition) map[string]any {
+	arguments := maps.Clone(r.arguments)
+
+	for name, value := range r.Fallbacks {
+		option, ok := findOption(module.Options(), name)
+		if ok && !slices.ContainsFunc(option.names(), func(alias string) bool { return !unset(arguments[alias]) }) {
+			arguments[option.Name] = value
+		}
+	}
+
+	return arguments
+}

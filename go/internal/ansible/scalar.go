@@ -1,0 +1,207 @@
+package ansible
+
+import (
+	"encoding"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/user"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// setScalar converts leniently, since ad hoc arguments are all strings. Its errors continue "option x ...".
+func setScalar(option Option, value any, target reflect.Value) error {
+	if target.Kind() == reflect.String || parsesItself(target.Type()) {
+		return setText(option, value, target)
+	}
+
+	if wanted := setParsed(strings.TrimSpace(fmt.Sprint(value)), target); wanted != "" {
+		return fmt.Errorf("must be %s, not %s", wanted, describe(option, value))
+	}
+
+	return nil
+}
+
+// setParsed returns what was wanted if the text is not that.
+func setParsed(text string, target reflect.Value) (wanted string) {
+	switch {
+	case target.Type() == durationType:
+		duration, ok := parseDuration(text)
+		if !ok {
+			return "seconds, or a duration such as 90s or 10m"
+		}
+
+		target.SetInt(int64(duration))
+	case target.Kind() == reflect.Bool:
+		truth, ok := booleans[strings.ToLower(text)]
+		if !ok {
+			return "true or false"
+		}
+
+		target.SetBool(truth)
+	case target.CanInt():
+		number, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, target.Type().Bits())
+		if err != nil {
+			return "a whole number"
+		}
+
+		target.SetInt(number)
+	case target.CanUint():
+		number, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, target.Type().Bits())
+		if err != nil {
+			return "a whole number, zero or more"
+		}
+
+		target.SetUint(number)
+	default:
+		number, err := strconv.ParseFloat(text, target.Type().Bits())
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return "a number"
+		}
+
+		target.SetFloat(number)
+	}
+
+	return ""
+}
+
+var booleans = map[string]bool{
+	"true": true, "yes": true, "on": true, "y": true, "t": true, "1": true,
+	"false": false, "no": false, "off": false, "n": false, "f": false, "0": false,
+}
+
+func parseDuration(text string) (time.Duration, bool) {
+	duration, err := time.ParseDuration(text)
+	if _, notBare := strconv.ParseFloat(text, 64); notBare == nil {
+		duration, err = time.ParseDuration(text + "s")
+	}
+
+	return duration, err == nil && duration >= 0
+}
+
+func setText(option Option, value any, target reflect.Value) error {
+	text, err := asText(option, value)
+	if err != nil {
+		return err
+	}
+
+	if len(option.Choices) > 0 && !slices.Contains(option.Choices, text) {
+		return fmt.Errorf("must be one of %s, not %s", strings.Join(option.Choices, ", "), describe(option, value))
+	}
+
+	if option.Path {
+		if text, err = expandHome(text); err != nil {
+			return err
+		}
+	}
+
+	parser, ok := target.Addr().Interface().(encoding.TextUnmarshaler)
+	if !ok {
+		target.SetString(text)
+
+		return nil
+	}
+
+	if err := parser.UnmarshalText([]byte(text)); err != nil {
+		return fmt.Errorf("is not valid: %w", err)
+	}
+
+	return nil
+}
+
+func asText(option Option, value any) (string, error) {
+	switch typed := value.(type) {
+	case string:
+		return typed, nil
+	case bool:
+		return strconv.FormatBool(typed), nil
+	case json.Number:
+		if strings.ContainsAny(typed.String(), ".eE") {
+			return "", fmt.Errorf("must be text, but YAML made a float of it (%s), which loses digits: 1.10 becomes 1.1. Quote it", describe(option, value))
+		}
+
+		return typed.String(), nil
+	}
+
+	if !option.holdsDocument() {
+		return "", fmt.Errorf("must be text, not %s", describe(option, value))
+	}
+
+	document, err := json.Marshal(value)
+
+	return string(document), err
+}
+
+func expandHome(path string) (string, error) {
+	// The value is not quoted, since it is probably a file's content, keys and all.
+	if strings.Contains(strings.TrimSpace(path), "\n") || strings.HasPrefix(path, `{"`) {
+		return "", errors.New("must be the path of a file, and this looks like a file's content")
+	}
+
+	if !strings.HasPrefix(path, "~") {
+		return path, nil
+	}
+
+	name, _, _ := strings.Cut(path[1:], "/")
+
+	home, err := homeOf(name)
+	if err != nil {
+		return "", fmt.Errorf("begins with ~%s, but that home folder is not known: %w", name, err)
+	}
+
+	return home + path[1+len(name):], nil
+}
+
+func homeOf(name string) (string, error) {
+	if name == "" {
+		return os.UserHomeDir()
+	}
+
+	account, err := user.Lookup(name)
+	if err != nil {
+		return "", err
+	}
+
+	return account.HomeDir, nil
+}
+
+const longestQuoted = 60
+
+// describe names a wrong value. Only short ones are quoted, as a long one may be a misplaced secret.
+func describe(option Option, value any) string {
+	switch value.(type) {
+	case []any:
+		return "a list"
+	case map[string]any:
+		return "a dictionary"
+	}
+
+	text := fmt.Sprint(value)
+	if option.Secret || len(text) > longestQuoted || strings.Contains(text, "\n") {
+		return "the text that was given"
+	}
+
+	if _, isString := value.(string); isString {
+		return strconv.Quote(text)
+	}
+
+	return text
+}
+
+func shorten(name string) string {
+	return truncate(name, longestQuoted, "...")
+}
+
+func truncate(text string, limit int, ending string) string {
+	if len(text) <= limit {
+		return text
+	}
+
+	return strings.ToValidUTF8(text[:limit], "") + ending
+}
