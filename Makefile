@@ -2,13 +2,16 @@
 TOOLBOX ?= $(CURDIR)/.toolbox
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
+BINARY := plugins/bin/daytwo-talos-$(PLATFORM)
+# How many test packages run at once. Each starts a cluster, which wants about one core.
+LABS ?= 2
 
 export PATH := $(TOOLBOX)/bin:$(CURDIR)/build:$(PATH)
 # One set of flags everywhere, so that builds, tests and lint share Go's cache.
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath -buildvcs=false
 
-.PHONY: toolbox build build-modules build-lab
+.PHONY: toolbox build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
 
 toolbox: $(TOOLBOX)/.installed
 
@@ -20,7 +23,38 @@ $(TOOLBOX)/.installed: tests/toolbox.yml
 build: build-modules build-lab
 
 build-modules:
-	cd go && go build -ldflags '-s -w' -o ../plugins/bin/daytwo-talos-$(PLATFORM) ./cmd/daytwo-talos
+	cd go && go build -ldflags '-s -w' -o ../$(BINARY) ./cmd/daytwo-talos
 
 build-lab:
 	cd go && go build -ldflags '-s -w' -o ../build/talos-lab ./cmd/talos-lab
+
+generate: build-modules
+	$(BINARY) --generate .
+
+check-generated: build-modules
+	$(BINARY) --check-generated .
+
+lint: lint-go lint-python lint-ansible
+
+lint-go: toolbox
+	cd go && golangci-lint run --allow-serial-runners
+
+lint-python: toolbox
+	ruff check --quiet
+	ruff format --quiet --diff
+	mypy
+
+lint-ansible: toolbox
+	ANSIBLE_COLLECTIONS_PATH=playbooks/collections ansible-lint </dev/null
+
+test: toolbox build check-generated lint test-unit test-e2e
+
+test-unit: toolbox build
+	cd go && go test -timeout 20m ./cmd/... ./internal/...
+
+# Go's test cache cannot see the playbooks and binaries that these tests run, hence -count=1.
+test-e2e: toolbox build
+	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/...
+
+test-long: toolbox build
+	cd go && go test -count=1 -p $(LABS) -timeout 3h -tags long ./e2e/...

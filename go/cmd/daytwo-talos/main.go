@@ -2,14 +2,83 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"strings"
 
 	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/docgen"
 	"daytwo.talos/internal/modules"
 )
 
+// version must equal the one in galaxy.yml, or the collection refuses this binary.
 const version = "0.1.0"
 
+const usage = `usage: daytwo-talos [MODULE] [ARGUMENTS.json]   run a module; without a file, read JSON from stdin
+       daytwo-talos --list                      list the modules
+       daytwo-talos --version
+       daytwo-talos --generate COLLECTION       rewrite the collection's generated files
+       daytwo-talos --check-generated COLLECTION`
+
 func main() {
-	os.Exit(ansible.Main(modules.All(), version, os.Args))
+	if len(os.Args) == 1 && isTerminal(os.Stdin) {
+		os.Args = append(os.Args, "--help")
+	}
+
+	if len(os.Args) == 1 || !strings.HasPrefix(os.Args[1], "-") {
+		os.Exit(ansible.Main(modules.All(), version, os.Args))
+	}
+
+	if err := runFlag(os.Args[1], os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runFlag(flag string, args []string) error {
+	switch {
+	case flag == "--help" || flag == "-h":
+		fmt.Println(usage)
+	case flag == "--version":
+		fmt.Println(version)
+	case flag == "--list":
+		fmt.Println(strings.Join(modules.All().Names(), "\n"))
+	case flag == "--generate" && len(args) == 1:
+		return generate(args[0])
+	case flag == "--check-generated" && len(args) == 1:
+		return checkGenerated(args[0])
+	default:
+		return fmt.Errorf("cannot make sense of %s\n%s", flag, usage)
+	}
+
+	return nil
+}
+
+func generate(root string) error {
+	files, err := docgen.Render(root, modules.All())
+	if err != nil {
+		return err
+	}
+
+	return files.Write(root)
+}
+
+func checkGenerated(root string) error {
+	files, err := docgen.Render(root, modules.All())
+	if err != nil {
+		return err
+	}
+
+	stale, err := files.Stale(root)
+	if len(stale) > 0 {
+		return fmt.Errorf("run `make generate`, since these are out of date:\n  %s", strings.Join(stale, "\n  "))
+	}
+
+	return err
+}
+
+func isTerminal(file *os.File) bool {
+	info, err := file.Stat()
+
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }

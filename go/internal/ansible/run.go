@@ -117,8 +117,6 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 	return r.await(ctx, own, func() error { return module.run(ctx, call, opts, own) })
 }
 
-var binaryMismatch = finding.Define("binary_mismatch", "The daytwo-talos binary is of another version than the collection.")
-
 func (r Runner) sayer(call *Call, cancel context.CancelCauseFunc) func(string) {
 	return func(text string) {
 		for line := range strings.Lines(call.secrets.mask(text)) {

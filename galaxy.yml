@@ -1,0 +1,33 @@
+---
+namespace: daytwo
+name: talos
+version: 0.1.0
+readme: README.md
+authors:
+  - The daytwo.talos authors
+description: Day-two operations for Talos Linux clusters. Upgrade, drain, reconfigure, replace and recover, without talosctl or kubectl.
+license:
+  - Apache-2.0
+tags:
+  - infrastructure
+  - kubernetes
+  - linux
+  - talos
+build_ignore:
+  - .ansible
+  - .ansible-lint
+  - .ci
+  - .gitattributes
+  - .gitignore
+  - .mypy_cache
+  - .ruff_cache
+  - .toolbox*
+  - Makefile
+  - build
+  - go/.golangci.yml
+  - go/e2e
+  - "*_test.go"
+  - "*/testdata"
+  - playbooks/collections
+  - pyproject.toml
+  - tests
