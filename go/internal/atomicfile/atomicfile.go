@@ -1,0 +1,50 @@
+// Package atomicfile writes private files that appear whole or not at all.
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with data, with mode 0600.
+func Write(path string, data []byte) error {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+
+		return err
+	})
+}
+
+// Stream replaces the file at path with what fill writes, with mode 0600. If
+// anything fails, an earlier file stays as it was and no new one is left.
+func Stream(path string, fill func(w io.Writer) error) error {
+	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.part")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+
+	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone already after the rename.
+
+	if err = fill(temporary); err == nil {
+		err = temporary.Sync()
+	}
+
+	if err = errors.Join(err, temporary.Close()); err == nil {
+		err = os.Rename(temporary.Name(), path)
+	}
+
+	if err != nil {
+		return fmt.Errorf("%s was not written: %w", path, err)
+	}
+
+	// Not every file system can sync a folder, and the file is whole either way.
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+
+	return nil
+}

@@ -1,0 +1,92 @@
+package kube
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"daytwo.talos/internal/finding"
+)
+
+const (
+	attemptTimeout = 30 * time.Second
+	firstPause     = 50 * time.Millisecond
+	longestPause   = time.Second
+)
+
+// Transient reports whether the same call may succeed later with nothing put right.
+func Transient(err error) bool {
+	var (
+		status  apierrors.APIStatus
+		network net.Error
+	)
+
+	switch {
+	case err == nil, refusesCredentials(err):
+		return false
+	case errors.As(err, &status):
+		code := status.Status().Code
+
+		return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError && code != http.StatusNotImplemented
+	default:
+		return errors.As(err, &network) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+			strings.Contains(err.Error(), "http2: ") || strings.Contains(err.Error(), "stream error: ")
+	}
+}
+
+func refusesCredentials(err error) bool {
+	var verification *tls.CertificateVerificationError
+
+	return errors.As(err, &verification) || apierrors.IsUnauthorized(err) ||
+		strings.Contains(err.Error(), "getting credentials:") || strings.Contains(err.Error(), "remote error: tls:")
+}
+
+// Call runs attempt until it succeeds, fails for good, or ctx ends. Each
+// attempt has its own deadline. An attempt that failed may have taken effect,
+// so it must be safe to repeat.
+func Call[T any](ctx context.Context, attempt func(ctx context.Context) (T, error)) (T, error) {
+	var last error
+
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		bounded, cancel := context.WithTimeout(ctx, attemptTimeout)
+		value, err := attempt(bounded)
+
+		cancel()
+
+		switch {
+		case err == nil:
+			return value, nil
+		case ctx.Err() != nil:
+			if last == nil {
+				last = err
+			}
+		case refusesCredentials(err), apierrors.IsForbidden(err):
+			return value, finding.Failf(finding.Credentials, "%w", err)
+		case !Transient(err):
+			return value, err
+		default:
+			last = err
+		}
+
+		select {
+		case <-ctx.Done():
+			return value, fmt.Errorf("%w; the last error from Kubernetes was: %s", ctx.Err(), last.Error())
+		case <-time.After(pause):
+		}
+	}
+}
+
+// Retry is Call for an attempt with no value.
+func Retry(ctx context.Context, attempt func(ctx context.Context) error) error {
+	_, err := Call(ctx, func(ctx context.Context) (struct{}, error) { return struct{}{}, attempt(ctx) })
+
+	return err
+}
