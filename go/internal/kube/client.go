@@ -106,12 +106,19 @@ func (c *Client) AddFallbacks(addresses ...string) {
 
 // Reach waits up to patience for the API server to answer. Bad credentials fail at once.
 func (c *Client) Reach(ctx context.Context, patience time.Duration) error {
+	return c.within(ctx, patience, func(ctx context.Context) error {
+		return Retry(ctx, func(ctx context.Context) error {
+			return c.Discovery().RESTClient().Get().AbsPath("/version").Do(ctx).Error()
+		})
+	})
+}
+
+// within runs a first call, and tells a server that is down from one that refuses.
+func (c *Client) within(ctx context.Context, patience time.Duration, call func(ctx context.Context) error) error {
 	patient, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 
-	err := Retry(patient, func(ctx context.Context) error {
-		return c.Discovery().RESTClient().Get().AbsPath("/version").Do(ctx).Error()
-	})
+	err := call(patient)
 
 	switch {
 	case err == nil:

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,4 +33,15 @@ func (c *Client) Nodes(ctx context.Context) ([]corev1.Node, error) {
 	}
 
 	return list.Items, nil
+}
+
+// NodesWithin is Nodes for a cluster that may be down: after patience it fails as unreachable.
+func (c *Client) NodesWithin(ctx context.Context, patience time.Duration) (nodes []corev1.Node, err error) {
+	err = c.within(ctx, patience, func(ctx context.Context) (err error) {
+		nodes, err = c.Nodes(ctx)
+
+		return err
+	})
+
+	return nodes, err
 }

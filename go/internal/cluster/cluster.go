@@ -1,0 +1,161 @@
+// Package cluster sees one cluster through both of its APIs: which nodes it
+// has, and what each of them runs.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/siderolabs/talos/pkg/machinery/constants"
+
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/talos"
+)
+
+// Options says how to reach a cluster.
+type Options struct {
+	Talos talos.Options
+	// Kube is used if it was given. Otherwise a kubeconfig is fetched from Talos and kept in memory.
+	Kube kube.Options
+	// Mask, if set, is told of each secret that is loaded on the way.
+	Mask func(secrets ...string)
+}
+
+// Cluster holds the two clients.
+type Cluster struct {
+	Talos *talos.Client
+
+	opts Options
+
+	mu      sync.Mutex
+	kube    *kube.Client
+	reached bool
+	kubeErr error
+}
+
+// Open loads the credentials. It dials nothing.
+func Open(opts Options) (*Cluster, error) {
+	opts.Talos.Patience = cmp.Or(opts.Talos.Patience, time.Minute)
+
+	if opts.Mask == nil {
+		opts.Mask = func(...string) {}
+	}
+
+	client, err := talos.Connect(opts.Talos)
+	if err != nil {
+		return nil, err
+	}
+
+	opts.Mask(client.Secrets()...)
+
+	c := &Cluster{Talos: client, opts: opts}
+
+	if opts.Kube.Given() {
+		if c.kube, err = kube.Connect(opts.Kube); err != nil {
+			return nil, err
+		}
+	}
+
+	return c, nil
+}
+
+// Close drops the connections.
+func (c *Cluster) Close() { c.Talos.Close() }
+
+// Kube returns the Kubernetes client, once it has answered and proved to be the
+// same cluster. A failure is remembered, so that it is waited for only once.
+func (c *Cluster) Kube(ctx context.Context) (*kube.Client, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	if !c.reached && c.kubeErr == nil {
+		c.kubeErr = c.reachKube(ctx)
+		c.reached = c.kubeErr == nil
+	}
+
+	if c.kubeErr != nil {
+		return nil, c.kubeErr
+	}
+
+	return c.kube, nil
+}
+
+// RetryKube is Kube for a caller that expects Kubernetes to have come back.
+func (c *Cluster) RetryKube(ctx context.Context) (*kube.Client, error) {
+	c.mu.Lock()
+	c.kubeErr = nil
+	c.mu.Unlock()
+
+	return c.Kube(ctx)
+}
+
+// ErrKubernetesDown marks the failures of Kube after which Talos alone can still be used.
+var ErrKubernetesDown = errors.New("no access to Kubernetes")
+
+func (c *Cluster) reachKube(ctx context.Context) error {
+	discovered, err := c.discover(ctx)
+	if err != nil {
+		return err
+	}
+
+	if c.kube == nil {
+		if c.kube, err = c.fetchKube(ctx, discovered); err != nil {
+			return fmt.Errorf("%w: %w", ErrKubernetesDown, err)
+		}
+	}
+
+	c.learnFallbacks(discovered)
+
+	nodes, err := c.kube.NodesWithin(ctx, c.opts.Talos.Patience)
+	if finding.Reason(err) == finding.Unreachable {
+		return fmt.Errorf("%w: %w", ErrKubernetesDown, err)
+	}
+
+	if err != nil {
+		return err
+	}
+
+	if c.opts.Kube.Given() {
+		if err := c.checkSameCluster(ctx, nodes); err != nil {
+			return err
+		}
+	}
+
+	c.learnFallbacks(membersOf(nodes))
+
+	return nil
+}
+
+func (c *Cluster) fetchKube(ctx context.Context, discovered []Member) (*kube.Client, error) {
+	kubeconfig, err := c.Talos.Node("").Kubeconfig(ctx)
+
+	// The endpoint may be a worker, which issues none.
+	for _, member := range ControlPlanes(discovered) {
+		if err != nil && finding.Reason(err) != finding.Credentials {
+			kubeconfig, err = c.Talos.Node(member.Address).Kubeconfig(ctx)
+		}
+	}
+
+	if err != nil {
+		return nil, fmt.Errorf("no kubeconfig was given, and none could be fetched from Talos: %w", err)
+	}
+
+	c.opts.Mask(string(kubeconfig))
+
+	return kube.Connect(kube.Options{Content: string(kubeconfig), Overrides: c.opts.Kube.Overrides})
+}
+
+func (c *Cluster) learnFallbacks(members []Member) {
+	c.learnTalosFallbacks(members)
+
+	for _, member := range ControlPlanes(members) {
+		c.kube.AddFallbacks(net.JoinHostPort(member.Address, strconv.Itoa(constants.DefaultControlPlanePort)))
+	}
+}
