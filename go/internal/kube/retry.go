@@ -90,3 +90,8 @@ func Retry(ctx context.Context, attempt func(ctx context.Context) error) error {
 
 	return err
 }
+
+// Raced reports whether a write failed because someone else changed, made or deleted the object first.
+func Raced(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
+}
