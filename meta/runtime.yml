@@ -4,3 +4,4 @@ requires_ansible: ">=2.15.0"
 action_groups:
   k8s:
   talos:
+    - talos_info
