@@ -1,0 +1,61 @@
+package diagnose
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+const hidden = "********"
+
+var (
+	keyBegins  = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
+	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$)`)
+	// The form of Talos's machine token and of Kubernetes's bootstrap token.
+	joinToken  = regexp.MustCompile(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b`)
+	namedValue = regexp.MustCompile(
+		`(?i)((?:token|secret|password|passphrase|private[_-]?key|preshared[_-]?key|auth[_-]?key|api[_-]?key|access[_-]?key|\bauth)\\?["']?[ \t]*[:=][ \t]*)` +
+			`(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s&]+)`)
+	authorization = regexp.MustCompile(`(?i)(\bbearer |authorization["']?: ["']?basic )[\w.~+/=-]{12,}`)
+	urlPassword   = regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+@`)
+	encodedRun    = regexp.MustCompile(`[A-Za-z0-9+/]{40,}={0,2}`)
+)
+
+// Scrub hides whatever has the shape of a key, a token or a password, and bounds the length.
+func Scrub(text string) string {
+	text = privateKey.ReplaceAllString(text, hidden)
+	text = joinToken.ReplaceAllString(text, hidden)
+	text = authorization.ReplaceAllString(text, "${1}"+hidden)
+	text = namedValue.ReplaceAllString(text, "${1}"+hidden)
+	text = urlPassword.ReplaceAllString(text, "${1}"+hidden+"@")
+	text = encodedRun.ReplaceAllStringFunc(text, func(run string) string {
+		if looksEncoded(run) {
+			return hidden
+		}
+
+		return run
+	})
+
+	return shorten(text, longestLine)
+}
+
+// looksEncoded tells base64 from paths and digests, which have few capitals or none.
+func looksEncoded(run string) bool {
+	capitals := 0
+
+	for _, letter := range run {
+		if unicode.IsUpper(letter) {
+			capitals++
+		}
+	}
+
+	return strings.HasSuffix(run, "=") && capitals > 0 || capitals*6 >= len(run)
+}
+
+func shorten(text string, most int) string {
+	if text = strings.ToValidUTF8(text, "?"); len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "..."
+	}
+
+	return text
+}
