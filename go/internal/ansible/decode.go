@@ -26,7 +26,7 @@ func (d Definition) Decode(arguments map[string]any) (any, error) {
 func (d Definition) decode(arguments map[string]any, call *Call) (any, error) {
 	opts := reflect.New(d.options)
 	dec := decoder{given: map[string]bool{}, secrets: &call.secrets}
-	dec.object("", d.withoutUnusedAccess(arguments), opts.Elem())
+	dec.object("", arguments, opts.Elem())
 	call.given = dec.given
 
 	if holder, ok := opts.Interface().(policyHolder); ok {
@@ -45,23 +45,6 @@ func (d Definition) decode(arguments map[string]any, call *Call) (any, error) {
 	default:
 		return nil, finding.Failf(finding.InvalidArgument, "%s did nothing:\n  %s", d.Name, strings.Join(dec.problems, "\n  "))
 	}
-}
-
-// withoutUnusedAccess lets one set of module_defaults serve the whole talos group,
-// in which some modules have no use for Kubernetes.
-func (d Definition) withoutUnusedAccess(arguments map[string]any) map[string]any {
-	if _, usesKubernetes := findOption(d.Options(), "kubeconfig"); usesKubernetes || d.Group() != "talos" {
-		return arguments
-	}
-
-	arguments = maps.Clone(arguments)
-	maps.DeleteFunc(arguments, func(name string, _ any) bool {
-		_, declared := findOption(d.Options(), name)
-
-		return !declared && slices.Contains([]string{"kubeconfig", "kubeconfig_content", "kube_context"}, name)
-	})
-
-	return arguments
 }
 
 func (d *decoder) fail(path, format string, args ...any) {
