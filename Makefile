@@ -1,5 +1,5 @@
 # Needs Go, make, and one of micromamba, mamba or conda.
-TOOLBOX ?= $(CURDIR)/.toolbox
+export TOOLBOX ?= $(CURDIR)/.toolbox
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
 BINARY := plugins/bin/daytwo-talos-$(PLATFORM)
@@ -11,14 +11,29 @@ export PATH := $(TOOLBOX)/bin:$(CURDIR)/build:$(PATH)
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath -buildvcs=false
 
-.PHONY: toolbox build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
+.PHONY: toolbox toolbox-extras dist build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
 
 toolbox: $(TOOLBOX)/.installed
 
 $(TOOLBOX)/.installed: tests/toolbox.yml
+$(TOOLBOX)-extras/.installed: tests/toolbox-extras.yml
+$(TOOLBOX)/.installed $(TOOLBOX)-extras/.installed:
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda: the toolbox comes from conda-forge." >&2; exit 1; }
-	cmp -s $< $@ || { rm -rf "$(TOOLBOX)" && $(CONDA) env create --yes --quiet --prefix "$(TOOLBOX)" --file $<; }
+	cmp -s $< $@ || { rm -rf "$(@D)" && $(CONDA) env create --yes --quiet --prefix "$(@D)" --file $<; }
 	cp $< $@
+
+# For root, as in a CI container, sshd starts only with the account and the folder that its packages would make.
+toolbox-extras: $(TOOLBOX)-extras/.installed
+ifeq ($(shell id -u),0)
+	id sshd >/dev/null 2>&1 || useradd --system --home-dir /var/empty --shell /usr/sbin/nologin sshd
+	mkdir -p /var/empty
+endif
+
+# conda-forge's ansible-runner is years old. Debian's is unpacked, not installed, which needs no root.
+$(TOOLBOX)-extras/runner: $(TOOLBOX)-extras/.installed
+	cd "$(@D)" && apt-get download python3-ansible-runner && dpkg-deb --extract python3-ansible-runner_*.deb runner
+	rm "$(@D)"/python3-ansible-runner_*.deb
+	touch "$@"
 
 build: build-modules build-lab
 
@@ -27,6 +42,12 @@ build-modules:
 
 build-lab:
 	cd go && go build -ldflags '-s -w' -o ../build/talos-lab ./cmd/talos-lab
+
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST ?= build/dist
+
+dist: toolbox
+	.ci/dist "$(DIST)" $(PLATFORMS)
 
 generate: build-modules
 	$(BINARY) --generate .
@@ -53,8 +74,8 @@ test-unit: toolbox build
 	cd go && go test -timeout 20m ./cmd/... ./internal/...
 
 # Go's test cache cannot see the playbooks and binaries that these tests run, hence -count=1.
-test-e2e: toolbox build
+test-e2e: toolbox toolbox-extras build
 	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/...
 
-test-long: toolbox build
+test-long: toolbox toolbox-extras $(TOOLBOX)-extras/runner build
 	cd go && go test -count=1 -p $(LABS) -timeout 3h -tags long ./e2e/...

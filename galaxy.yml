@@ -28,6 +28,7 @@ build_ignore:
   - go/e2e
   - "*_test.go"
   - "*/testdata"
+  - "*__pycache__"
   - playbooks/collections
   - pyproject.toml
   - tests

@@ -60,18 +60,15 @@ class BinaryAction(ActionBase):
 
     def _fallbacks(self, on_bastion: bool) -> dict[str, Any]:
         """What a host from the inventory plugin knows about itself and its cluster."""
-        talos = self.MODULE.startswith("talos_")
-        node = self._variable("talos_node_address" if talos else "talos_node_name")
+        node = self._variable("talos_node_name" if self.MODULE.startswith("k8s_") else "talos_node_address")
         if not node:
             return {}
 
         # The inventory's paths are the controller's, and its context belongs to its own files.
         access = {} if on_bastion else dict(self._variable("talos_node_access") or {})
-        for file, companions in (("talosconfig", ("context", "endpoints")), ("kubeconfig", ("kube_context",))):
+        for file, companions in (("talosconfig", ("talos_context", "endpoints")), ("kubeconfig", ("kube_context",))):
             if self._task.args.get(file) or self._task.args.get(f"{file}_content"):
                 access = {name: value for name, value in access.items() if name not in (file, *companions)}
-        if not talos:
-            access["talos_context"] = access.pop("context", None)
         return {"nodes": node, **access}
 
     def _variable(self, name: str) -> Any:

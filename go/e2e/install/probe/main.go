@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
 	"strconv"
@@ -12,6 +13,9 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/docgen"
 )
+
+// version is set by the linker.
+var version string
 
 type options struct {
 	Talosconfig string        `option:"talosconfig" path:"true" doc:"Returned as it is."`
@@ -37,7 +41,7 @@ type result struct {
 
 func run(ctx context.Context, call *ansible.Call, opts *options, res *result) error {
 	log.Println("library noise")
-	os.Stdout.WriteString("library noise\n")
+	fmt.Println("library noise")
 
 	folder, err := os.Getwd()
 	if err != nil {
@@ -99,7 +103,7 @@ func main() {
 	}
 
 	if len(os.Args) != 3 || os.Args[1] != "--generate" {
-		os.Exit(ansible.Main(modules, os.Getenv("PROBE_VERSION"), os.Args))
+		os.Exit(ansible.Main(modules, version, os.Args))
 	}
 
 	files, err := docgen.Render(os.Args[2], modules)
