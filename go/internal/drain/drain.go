@@ -1,0 +1,252 @@
+// Package drain empties nodes while it keeps their workloads up, and gives them back.
+//
+// Every function is idempotent, and rides out an API outage until its context ends. What a later run needs is kept on
+// the Node and on the pods.
+package drain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"daytwo.talos/internal/cordon"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/forecast"
+	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/progress"
+)
+
+// CordonLost is the reason for stopping when a node becomes schedulable in the middle of its drain.
+var CordonLost = finding.Define("cordon_lost", "Someone lifted a node's cordon while it was being drained.")
+
+// Options describe a drain.
+type Options struct {
+	forecast.Options
+
+	// Check stops after the plan, and writes nothing.
+	Check bool
+	// WaitForReplacements makes Drain wait for the pods that move, and Uncordon for those that could not.
+	WaitForReplacements bool
+}
+
+// Result is what was done, or in check mode what would be. It is valid after a failure too.
+type Result struct {
+	Cordoned   []string       `json:"cordoned" doc:"The nodes that this run cordoned."`
+	Uncordoned []string       `json:"uncordoned" doc:"The nodes whose cordon this run lifted, after a failed drain too."`
+	Evicted    []string       `json:"evicted" doc:"The pods that this run evicted, as C(namespace/name)."`
+	Pods       []forecast.Pod `json:"pods" doc:"The forecast for each pod that was on the nodes."`
+}
+
+// A job is one call's work on some nodes.
+type job struct {
+	client  *kube.Client
+	tracker *progress.Tracker
+	nodes   []string
+	opts    Options
+	result  Result
+}
+
+func newJob(client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) *job {
+	opts.Policy = tracker.Policy
+
+	return &job{client: client, tracker: tracker, nodes: slices.Compact(slices.Sorted(slices.Values(nodes))), opts: opts}
+}
+
+// bound applies the options' timeout, and notes in them how long there is in all.
+func (j *job) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, set := ctx.Deadline(); set && (j.opts.Timeout == 0 || time.Until(deadline) < j.opts.Timeout) {
+		j.opts.Timeout = time.Until(deadline)
+	} else if j.opts.Timeout > 0 {
+		return context.WithTimeout(ctx, j.opts.Timeout)
+	}
+
+	return context.WithCancel(ctx)
+}
+
+// step announces an action on the job's nodes.
+func (j *job) step(action string) (done func()) {
+	return j.tracker.Step(strings.Join(j.nodes, ","), action)
+}
+
+func (j *job) notDrained() string {
+	if len(j.nodes) == 1 {
+		return j.nodes[0] + " was not drained"
+	}
+
+	return finding.Names(j.nodes) + " were not drained"
+}
+
+// Drain forecasts, cordons, evicts and waits. It changes nothing if the forecast has a blocker. After any later
+// failure, or when ctx ends, it lifts its cordon, and the error says what is left behind.
+func Drain(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
+	j := newJob(client, tracker, nodes, opts)
+
+	ctx, cancel := j.bound(ctx)
+	defer cancel()
+
+	err := j.drain(ctx)
+
+	return j.result, err
+}
+
+func (j *job) drain(ctx context.Context) error {
+	p, err := j.plan(ctx)
+	if err != nil {
+		return fmt.Errorf("%s, and nothing was changed: %w", j.notDrained(), err)
+	}
+
+	j.result.Pods = p.Pods
+
+	if blockers := finding.Blockers(j.tracker.Report(p.Findings...)); len(blockers) > 0 {
+		return j.giveUp(ctx, p, &stop{reason: blockers[0].Code, findings: blockers})
+	}
+
+	if j.opts.Check {
+		j.pretend(p)
+
+		return nil
+	}
+
+	if err := j.carryOut(ctx, p); err != nil {
+		return j.giveUp(ctx, p, err)
+	}
+
+	return nil
+}
+
+func (j *job) pretend(p *plan) {
+	for _, name := range j.nodes {
+		if cordon.Of(p.snapshot.Node(name)).Kind == cordon.None {
+			j.result.Cordoned = append(j.result.Cordoned, name)
+			j.tracker.MarkChanged()
+		}
+	}
+
+	for _, pod := range p.Pods {
+		if pod.Action != forecast.Skip {
+			j.result.Evicted = append(j.result.Evicted, pod.Namespace+"/"+pod.Name)
+			j.tracker.MarkChanged()
+		}
+	}
+}
+
+func (j *job) carryOut(ctx context.Context, p *plan) error {
+	for _, name := range j.nodes {
+		if err := j.cordon(ctx, p.snapshot.Node(name), p.notes[name]); err != nil {
+			return err
+		}
+	}
+
+	if p.InPlace {
+		return nil
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	e, err := j.newEviction(ctx, p)
+	if err != nil {
+		return err
+	}
+
+	if err := e.run(ctx); err != nil {
+		return err
+	}
+
+	return j.narrowNotes(ctx, p, e.stillWaiting())
+}
+
+// A stop is a failure that findings explain.
+type stop struct {
+	reason   finding.Code
+	cause    string
+	findings []finding.Finding
+}
+
+func (s *stop) Error() string {
+	return strings.TrimSpace(s.cause + "\n" + finding.Describe(s.findings))
+}
+
+// stopped explains the end of ctx by what was still awaited.
+func (j *job) stopped(ctx context.Context, holdups []finding.Finding) *stop {
+	s := &stop{reason: finding.Reason(context.Cause(ctx)), cause: context.Cause(ctx).Error()}
+
+	switch s.reason {
+	case finding.Timeout:
+		s.cause = fmt.Sprintf("the timeout of %s ran out", j.opts.Timeout.Round(time.Second))
+	case finding.Interrupted, finding.Unexpected:
+		s.reason, s.cause = finding.Interrupted, "the run was interrupted"
+	}
+
+	for i := range holdups {
+		holdups[i].Code, holdups[i].Severity, holdups[i].Final = s.reason, finding.Blocker, true
+	}
+
+	s.findings = finding.Sorted(j.tracker.Report(holdups...))
+
+	return s
+}
+
+const cleanupTimeout = 30 * time.Second
+
+// giveUp undoes what can be undone, and words the failure.
+func (j *job) giveUp(ctx context.Context, p *plan, cause error) error {
+	var s *stop
+	if !errors.As(cause, &s) {
+		s = &stop{reason: finding.Reason(cause), cause: cause.Error()}
+	}
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+
+	var state []string
+
+	for _, name := range j.nodes {
+		// A node that an earlier run emptied and left cordoned may have come back wrong, and must stay so.
+		if !j.opts.Check && (slices.Contains(j.result.Cordoned, name) || p.unfinished(name, j.opts.Owner)) {
+			state = append(state, j.retreat(ctx, name)...)
+		}
+	}
+
+	if evicted := j.result.Evicted; len(evicted) > 0 {
+		state = append(state, fmt.Sprintf("Already evicted: %s.", finding.Names(evicted)))
+	} else if len(state) > 0 {
+		state = append(state, "No pod was evicted.")
+	}
+
+	headline := j.notDrained()
+	if len(state) == 0 {
+		headline += ", and nothing was changed"
+	}
+
+	if s.cause != "" {
+		headline += ": " + s.cause
+	}
+
+	lines := slices.DeleteFunc([]string{headline + ".", finding.Describe(s.findings), strings.Join(state, " ")}, func(line string) bool { return line == "" })
+
+	return finding.Failf(s.reason, "%s", strings.Join(lines, "\n"))
+}
+
+// retreat gives a node back after a failed drain, and says how that went.
+func (j *job) retreat(ctx context.Context, name string) []string {
+	var state []string
+
+	if err := j.undoSurges(ctx, name); err != nil {
+		state = append(state, fmt.Sprintf("A surge move on %s may be unfinished (%v).", name, err))
+	}
+
+	node, err := j.lift(ctx, name, nil, true)
+
+	switch {
+	case err != nil:
+		return append(state, fmt.Sprintf("%s is still cordoned (%v): run again, or uncordon it with k8s_safe_drain and owner %q.", name, err, j.opts.Owner))
+	case slices.Contains(j.result.Uncordoned, name):
+		return append(state, fmt.Sprintf("The cordon of %s was lifted.", name))
+	default:
+		return append(state, fmt.Sprintf("%s is %s.", name, cordon.Of(node)))
+	}
+}

@@ -1,0 +1,292 @@
+package drain
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/forecast"
+	"daytwo.talos/internal/forecast/workload"
+)
+
+// An eviction is the work between the cordon and the end of a drain. One goroutine owns it: each pass looks at the
+// view afresh and sends the requests that are due, whose answers come back over a channel.
+type eviction struct {
+	*job
+
+	plan      *plan
+	view      *view
+	workloads standings
+
+	// targets are the pods that are yet to go, and seen all that have been judged.
+	targets map[types.UID]*target
+	seen    map[types.UID]bool
+	// retries is how many more newcomers of each workload are evicted.
+	retries map[workload.Ref]int
+	turns   map[types.UID]*turn
+
+	answers  chan answer
+	inFlight int
+}
+
+// A target is a pod that must leave.
+type target struct {
+	pod    *corev1.Pod
+	action forecast.Action
+	order  int
+	surge  bool
+
+	released bool
+	inFlight bool
+	// sent is set while an eviction may have taken effect, and accepted once one is known to have.
+	sent, accepted bool
+	// doubt is set once a request has gone unanswered.
+	doubt bool
+
+	refusals  int
+	refusal   string
+	notBefore time.Time
+	lastTried time.Time
+}
+
+func (j *job) newEviction(ctx context.Context, p *plan) (*eviction, error) {
+	e := &eviction{
+		job: j, plan: p, workloads: standings{}, targets: map[types.UID]*target{}, seen: map[types.UID]bool{},
+		retries: map[workload.Ref]int{}, turns: map[types.UID]*turn{}, answers: make(chan answer, mostInFlight),
+	}
+
+	for ref, w := range p.Workloads {
+		e.workloads[ref] = &standing{Workload: *w}
+	}
+
+	var volumes bool
+
+	for _, n := range p.notes {
+		e.workloads.expect(n)
+		volumes = volumes || len(n.Volumes) > 0
+	}
+
+	namespaces := e.workloads.namespaces()
+
+	for _, pod := range p.Pods {
+		e.seen[pod.UID] = true
+
+		if pod.Action != forecast.Skip {
+			e.targets[pod.UID] = &target{action: pod.Action, order: pod.Order, surge: pod.Surge}
+			e.retries[pod.Owner]++
+			namespaces[pod.Namespace] = true
+		}
+	}
+
+	var extras []func(*view) error
+
+	if len(e.targets) > 0 && !j.opts.DisableEviction {
+		extras = append(extras, j.followBudgets(ctx, namespaces))
+	}
+
+	if volumes {
+		extras = append(extras, j.followAttachments(ctx))
+	}
+
+	var err error
+	e.view, err = j.follow(ctx, namespaces, extras...)
+
+	return e, err
+}
+
+func (e *eviction) run(ctx context.Context) error {
+	// Requests that are on their way get a moment to be answered, so that the result lists what was evicted.
+	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
+
+	defer func() {
+		defer abandon()
+
+		timer := time.AfterFunc(lastAnswers, abandon)
+		defer timer.Stop()
+
+		for e.inFlight > 0 {
+			_ = e.receive(<-e.answers)
+		}
+
+		slices.Sort(e.result.Evicted)
+	}()
+
+	if err := e.until(ctx, "evict pods", func(now time.Time) ([]finding.Finding, error) { return e.evictPass(ctx, requests, now) }); err != nil {
+		return err
+	}
+
+	return e.until(ctx, "wait for replacements and volumes", func(now time.Time) ([]finding.Finding, error) {
+		// A pod can still arrive.
+		holdups, err := e.evictPass(ctx, requests, now)
+		if err != nil || len(holdups) > 0 {
+			return holdups, err
+		}
+
+		holdups, err = e.replacementHoldups(ctx, now)
+
+		return append(holdups, e.volumeHoldups()...), err
+	})
+}
+
+const lastAnswers = 3 * time.Second
+
+// until repeats a pass until it finds nothing to wait for.
+func (e *eviction) until(ctx context.Context, action string, pass func(now time.Time) ([]finding.Finding, error)) error {
+	var (
+		voice   narrator
+		holdups []finding.Finding
+		done    func()
+	)
+
+	for {
+		for len(e.answers) > 0 {
+			if err := e.receive(<-e.answers); err != nil {
+				return err
+			}
+		}
+
+		stale := e.view.stale()
+
+		if !stale {
+			var err error
+			if holdups, err = pass(time.Now()); err != nil || len(holdups) == 0 {
+				return err
+			}
+
+			voice.tell(e.tracker, time.Now(), holdups)
+		}
+
+		if done == nil {
+			done = e.step(action)
+			defer done()
+		}
+
+		if !e.view.wait(ctx) {
+			if stale {
+				holdups = append(holdups, finding.Finding{Message: "the Kubernetes API is not answering, so the rest is as last seen."})
+			}
+
+			return e.stopped(ctx, holdups)
+		}
+	}
+}
+
+// evictPass brings the targets up to date, sends what is due, and returns what is left.
+func (e *eviction) evictPass(ctx, requests context.Context, now time.Time) ([]finding.Finding, error) {
+	for _, name := range e.nodes {
+		if node, found := e.view.nodes.Get("", name); found && !node.Spec.Unschedulable {
+			return nil, &stop{reason: CordonLost, cause: "someone lifted the cordon of " + name}
+		}
+	}
+
+	pods := e.view.pods.Items()
+	if err := e.track(pods); err != nil {
+		return nil, err
+	}
+
+	e.workloads.count(e.view, pods, e.nodes, func(uid types.UID) bool { return e.targets[uid] != nil && e.targets[uid].sent })
+
+	return e.dispatch(ctx, requests, now)
+}
+
+// track gives each target its pod, takes on newcomers, and drops the targets that need nothing more.
+func (e *eviction) track(pods []*corev1.Pod) error {
+	present := map[types.UID]bool{}
+
+	for _, pod := range pods {
+		if !slices.Contains(e.nodes, pod.Spec.NodeName) {
+			continue
+		}
+
+		if !e.seen[pod.UID] {
+			if err := e.admit(pod); err != nil {
+				return err
+			}
+		}
+
+		if t := e.targets[pod.UID]; t != nil {
+			t.pod, present[pod.UID] = pod, true
+		}
+	}
+
+	maps.DeleteFunc(e.targets, func(uid types.UID, t *target) bool {
+		if t.inFlight {
+			return false
+		}
+
+		// The answer was lost, and the eviction was made all the same.
+		if t.sent && (!present[uid] || t.pod.DeletionTimestamp != nil) {
+			e.recordEviction(t)
+		}
+
+		return !present[uid] || e.beyondHelp(t)
+	})
+
+	return nil
+}
+
+// admit judges a pod that the forecast did not see. It was bound just before the cordon took hold, or in spite of it.
+func (e *eviction) admit(pod *corev1.Pod) error {
+	e.seen[pod.UID] = true
+
+	ref, treatment := workload.Of(pod), e.plan.snapshot.Treat(pod, e.opts.Options)
+	if treatment.Action == forecast.Skip {
+		return nil
+	}
+
+	if left, known := e.retries[ref]; workload.Live(pod) && known && (left <= 0 || e.plan.snapshot.IgnoresCordon(pod)) {
+		e.tracker.Report(forecast.Returned(pod))
+
+		return nil
+	}
+
+	if err := e.judge("a pod arrived that may not be evicted", treatment.Findings...); err != nil {
+		return err
+	}
+
+	e.retries[ref]--
+	e.targets[pod.UID] = &target{action: treatment.Action, order: treatment.Order}
+
+	return nil
+}
+
+func (e *eviction) judge(cause string, findings ...finding.Finding) error {
+	if blockers := finding.Blockers(e.tracker.Report(findings...)); len(blockers) > 0 {
+		return &stop{reason: blockers[0].Code, cause: cause, findings: blockers}
+	}
+
+	return nil
+}
+
+// beyondHelp reports whether the target is on a node that cannot stop it, and all that can be asked has been.
+func (e *eviction) beyondHelp(t *target) bool {
+	node := t.pod.Spec.NodeName
+	asked := t.accepted || t.pod.DeletionTimestamp != nil
+
+	if e.view.alive(node) || !asked && t.action != forecast.Wait && (t.refusals == 0 || t.sent) {
+		return false
+	}
+
+	message := fmt.Sprintf("pod %s cannot finish stopping while the node is not Ready.", t.pod.Name)
+	if !asked {
+		message = fmt.Sprintf("pod %s is left on the node, which is not Ready. %s", t.pod.Name, t.refusal)
+	}
+
+	e.tracker.Report(finding.Finding{Code: forecast.DeadNode, Severity: finding.Warning, Node: node, Object: workload.Of(t.pod).String(), Message: message})
+
+	return true
+}
+
+func (e *eviction) recordEviction(t *target) {
+	if !t.accepted {
+		t.accepted = true
+		e.result.Evicted = append(e.result.Evicted, workload.Name(t.pod))
+		e.tracker.MarkChanged()
+	}
+}
