@@ -3,5 +3,7 @@
 requires_ansible: ">=2.15.0"
 action_groups:
   k8s:
+    - k8s_drain_forecast
+    - k8s_safe_drain
   talos:
     - talos_info
