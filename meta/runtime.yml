@@ -4,6 +4,9 @@ requires_ansible: ">=2.15.0"
 action_groups:
   k8s:
     - k8s_drain_forecast
+    - k8s_node
     - k8s_safe_drain
   talos:
+    - talos_etcd_info
+    - talos_etcd_snapshot
     - talos_info

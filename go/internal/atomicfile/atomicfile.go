@@ -21,6 +21,11 @@ func Write(path string, data []byte) error {
 // Stream replaces the file at path with what fill writes, with mode 0600. If
 // anything fails, an earlier file stays as it was and no new one is left.
 func Stream(path string, fill func(w io.Writer) error) error {
+	return Build(path, func(file *os.File) error { return fill(file) })
+}
+
+// Build is Stream for a caller that reads back what it wrote before it is put in place.
+func Build(path string, fill func(file *os.File) error) error {
 	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.part")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
