@@ -76,6 +76,11 @@ func ReadStatus(ctx context.Context, node talos.Node) (Status, error) {
 		return Status{Stage: runtime.MachineStageUnknown.String()}, err
 	}
 
+	return StatusOf(machine), nil
+}
+
+// StatusOf reads the resource.
+func StatusOf(machine *runtime.MachineStatus) Status {
 	spec := machine.TypedSpec()
 	status := Status{Stage: spec.Stage.String(), Ready: spec.Stage == runtime.MachineStageRunning && spec.Status.Ready}
 
@@ -83,7 +88,7 @@ func ReadStatus(ctx context.Context, node talos.Node) (Status, error) {
 		status.Unmet = append(status.Unmet, condition.Name+": "+condition.Reason)
 	}
 
-	return status, nil
+	return status
 }
 
 // atOnce bounds the nodes that are asked at one time, since one endpoint forwards it all.

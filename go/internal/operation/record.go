@@ -108,3 +108,12 @@ func (r *Record) Forget(node string) {
 func (r *Record) empty() bool {
 	return r.Operation == nil && len(r.Flights) == 0 && len(r.Owed) == 0
 }
+
+// Owe notes the image that a node should have.
+func (r *Record) Owe(node string, image Image) {
+	if r.Owed == nil {
+		r.Owed = map[string]Image{}
+	}
+
+	r.Owed[node] = image
+}

@@ -1,0 +1,202 @@
+package maintenance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/diagnose"
+	"daytwo.talos/internal/drain"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/operation"
+)
+
+// A call that took effect shows as a change of stage well within this.
+const startPatience = 10 * time.Second
+
+// Landing is how a flight ended.
+type Landing struct {
+	Flight operation.Flight
+	// Node is the last reading in which the node answered.
+	Node cluster.Node
+	At   time.Time
+	// Err is nil if the node came back right.
+	Err error
+	// Diagnosis is set when it did not.
+	Diagnosis *diagnose.Report
+}
+
+// Landings lists the flights that ended in this session, those of earlier runs included.
+func (s *Session) Landings() []Landing {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	return slices.Clone(s.landings)
+}
+
+// settle waits for, verifies and releases the nodes that an earlier run left in flight.
+func (s *Session) settle() error {
+	record, err := s.record()
+	if err != nil {
+		return err
+	}
+
+	return errors.Join(cluster.Each(record.Flights, s.settleOne)...)
+}
+
+func (s *Session) settleOne(flight operation.Flight) error {
+	notBack := finding.Finding{
+		Code: NodeNotBack, Severity: finding.Blocker, Node: flight.Node,
+		Message: fmt.Sprintf("its %s of %s was never seen to end well.", flight.Action, flight.Since.Format(time.RFC3339)),
+		Remedy:  "Repair it, roll it back or replace it. To go on without it: accept: [node_not_back:" + flight.Node + "].",
+	}
+
+	if slices.Contains(s.opts.Abandon, flight.Node) {
+		return s.ground(flight)
+	}
+
+	if s.tracker.Policy.Apply([]finding.Finding{notBack})[0].Severity != finding.Blocker {
+		s.tracker.Report(notBack)
+
+		return s.ground(flight)
+	}
+
+	defer s.tracker.Step(flight.Node, "wait for the "+flight.Action+" that an earlier run began")()
+
+	wait := &awaited{Session: s, flight: flight, until: Ready, patience: startPatience - time.Since(flight.Since)}
+	wait.patience = min(max(wait.patience, watchLimit), startPatience)
+
+	if slices.Contains(s.opts.Repair, flight.Node) && flight.Action != Rollback {
+		wait.until = Booted
+	}
+
+	err := wait.run()
+
+	switch {
+	case errors.Is(err, errGrounded), err == nil && wait.until == Booted:
+		return s.ground(flight)
+	case errors.Is(err, context.DeadlineExceeded):
+		s.tracker.Report(notBack)
+
+		return finding.Failf(NodeNotBack, "%w\n%s", s.land(wait, err), notBack.Remedy)
+	case err == nil && s.opts.Check:
+		// The real run will find the same, and is the one to clear the flight.
+		s.addLanding(Landing{Flight: flight, Node: wait.last, At: time.Now().UTC(), Err: finding.Refusal("", Verify(flight.Want, wait.last))})
+
+		return nil
+	default:
+		return s.land(wait, err)
+	}
+}
+
+func (s *Session) ground(flight operation.Flight) error {
+	return s.updateRecord(s.ctx, func(record *operation.Record) error {
+		record.Ground(flight.Node)
+
+		return nil
+	})
+}
+
+// land ends a flight, given how the wait for it ended.
+func (s *Session) land(wait *awaited, waitErr error) error {
+	landing := Landing{Flight: wait.flight, Node: wait.last, At: time.Now().UTC()}
+
+	if waitErr != nil {
+		landing.Err = fmt.Errorf("%s did not come back from its %s (%w). Last seen: %s.\n%s A rerun waits for it first",
+			wait.flight.Node, wait.flight.Action, waitErr, cmp.Or(wait.state, "still on its old boot"), s.cordonNews(wait.flight.Node))
+	} else if landing.Err = s.verify(wait.flight, wait.last); landing.Err == nil {
+		s.addLanding(landing)
+
+		return s.release(wait.flight)
+	}
+
+	if !errors.Is(waitErr, context.Canceled) {
+		ctx, cancel := s.cleanUpContext()
+		defer cancel()
+
+		report := diagnose.Node(ctx, s.cluster.Talos.Node(wait.flight.Address))
+		landing.Diagnosis, landing.Err = &report, fmt.Errorf("%w\n%s", landing.Err, report)
+	}
+
+	s.addLanding(landing)
+
+	return landing.Err
+}
+
+func (s *Session) addLanding(landing Landing) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	s.landings = append(s.landings, landing)
+}
+
+func (s *Session) cordonNews(node string) string {
+	if s.Kube == nil || s.opts.SkipDrain {
+		return node + " was not cordoned."
+	}
+
+	return node + " is still cordoned."
+}
+
+// verify leaves a node that came back wrong cordoned, and no longer in flight.
+func (s *Session) verify(flight operation.Flight, node cluster.Node) error {
+	wrong := Verify(flight.Want, node)
+
+	refusal := s.tracker.Judge(fmt.Sprintf("%s came back wrong from its %s, which was not tried again. %s",
+		flight.Node, flight.Action, s.cordonNews(flight.Node)), wrong...)
+	if refusal == nil {
+		return nil
+	}
+
+	return errors.Join(refusal, s.updateRecord(s.ctx, func(record *operation.Record) error {
+		record.Ground(flight.Node)
+
+		// Without this, a rerun would take the stripped image for the one to keep.
+		if wrong[0].Code == ExtensionsLost {
+			record.Owe(flight.Node, operation.Image{Schematic: flight.Want.Schematic, Extensions: flight.Want.Extensions})
+		}
+
+		return nil
+	}))
+}
+
+// release lifts the cordon and only then ends the flight, so that a run killed in between is finished by the next.
+func (s *Session) release(flight operation.Flight) error {
+	var err error
+
+	if flight.Owner != "" && s.Kube != nil {
+		if err = s.Renew(); err != nil {
+			return fmt.Errorf("%s is back, but is still cordoned: %w", flight.Node, err)
+		}
+
+		opts := s.opts.Drain
+		opts.Owner = flight.Owner
+
+		if _, err = drain.Uncordon(s.ctx, s.Kube, s.tracker, []string{flight.Node}, opts); err != nil {
+			err = fmt.Errorf("%s is back from its %s, but: %w", flight.Node, flight.Action, err)
+		}
+	}
+
+	ctx, cancel := s.cleanUpContext()
+	defer cancel()
+
+	if errors.Is(s.ctx.Err(), context.Canceled) {
+		return cmp.Or(err, s.ctx.Err())
+	}
+
+	recordErr := s.updateRecord(ctx, func(record *operation.Record) error {
+		record.Forget(flight.Node)
+
+		if open := record.Operation; open != nil && s.opts.Lock.Token != "" && !slices.Contains(open.Done, flight.Node) {
+			open.Done = append(open.Done, flight.Node)
+		}
+
+		return nil
+	})
+
+	return cmp.Or(err, recordErr)
+}

@@ -1,0 +1,222 @@
+// Package maintenance takes nodes down safely, whatever the reason: under the
+// lock, within quorum, drained, on the record, and verified when they return.
+package maintenance
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/drain"
+	"daytwo.talos/internal/etcd"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/lock"
+	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/progress"
+)
+
+const (
+	// DefaultOwner owns the cordons of everything that takes nodes down.
+	DefaultOwner = "talos_maintenance"
+	// DefaultRebootTimeout allows for a slow registry and a server's firmware checks.
+	DefaultRebootTimeout = 20 * time.Minute
+
+	cleanUpTimeout = 15 * time.Second
+)
+
+// Options says how nodes are taken down.
+type Options struct {
+	// Purpose tells others what the lock is held for.
+	Purpose string
+	Check   bool
+	Lock    lock.Options
+	Drain   drain.Options
+
+	SkipDrain bool
+	// KeepCordon leaves the node cordoned when it is back.
+	KeepCordon bool
+	// StopAfterDrain does everything short of the disruptive call.
+	StopAfterDrain bool
+	// RebootTimeout bounds the wait for each node to come back.
+	RebootTimeout time.Duration
+
+	// Abandon names nodes that are not waited for if the record shows them in flight, since they are to go for good.
+	Abandon []string
+	// Repair names nodes that need only have booted, since this run is to mend them.
+	Repair []string
+}
+
+// Session is one process's hold on the cluster.
+type Session struct {
+	// Kube is nil if Kubernetes is down and lock_unavailable was accepted.
+	Kube *kube.Client
+
+	cluster *cluster.Cluster
+	tracker *progress.Tracker
+	opts    Options
+	ctx     context.Context //nolint:containedctx // It is the lock's lifetime, which is the session's.
+	lock    *lock.Lock
+	stop    func()
+
+	mu       sync.Mutex
+	landings []Landing
+}
+
+// Begin takes or renews the lock, keeps it renewed, and sees to the nodes that
+// an earlier run left in flight. In check mode it takes and writes nothing.
+func Begin(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*Session, error) {
+	s, err := open(ctx, cl, tracker, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := s.begin(); err != nil {
+		return nil, s.End(err)
+	}
+
+	return s, nil
+}
+
+// open is a session that can observe, and holds nothing yet.
+func open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*Session, error) {
+	if opts.RebootTimeout == 0 {
+		opts.RebootTimeout = DefaultRebootTimeout
+	}
+
+	if opts.Drain.Owner == "" {
+		opts.Drain.Owner = DefaultOwner
+	}
+
+	if opts.Lock.Purpose == "" {
+		opts.Lock.Purpose = opts.Purpose
+	}
+
+	opts.Drain.Check = opts.Check
+
+	client, err := cl.Kube(ctx)
+	if errors.Is(err, cluster.ErrKubernetesDown) && finding.Reason(err) != finding.Credentials {
+		err = tracker.Judge("Nothing was changed.", finding.Finding{
+			Code: lock.Unavailable, Severity: finding.Blocker, Message: err.Error(),
+			Remedy: "Repair Kubernetes first, or go on with no lock and no drain: accept: [lock_unavailable].",
+		})
+	}
+
+	return &Session{Kube: client, cluster: cl, tracker: tracker, opts: opts, ctx: ctx}, err
+}
+
+func (s *Session) begin() error {
+	if s.Kube == nil {
+		return nil
+	}
+
+	if !s.opts.Check {
+		held, err := lock.Take(s.ctx, s.Kube, s.tracker, s.opts.Lock)
+		if err != nil {
+			return err
+		}
+
+		s.lock = held
+		s.ctx, s.stop = held.Keep(s.ctx)
+	}
+
+	return s.settle()
+}
+
+// Context ends if the lock is lost. All work of the session belongs under it.
+func (s *Session) Context() context.Context { return s.ctx }
+
+// Renew proves that the lock is still ours. Call it before each change.
+func (s *Session) Renew() error {
+	if s.lock == nil {
+		return s.ctx.Err()
+	}
+
+	return s.lock.Renew(s.ctx)
+}
+
+// End releases the lock, unless it belongs to a role. It returns the work's
+// error, under the reason lock_lost if that is what stopped it.
+func (s *Session) End(err error) error {
+	if s.lock == nil {
+		return err
+	}
+
+	if cause := context.Cause(s.ctx); err != nil && finding.Reason(cause) == lock.Lost && finding.Reason(err) != lock.Lost {
+		err = finding.Failf(lock.Lost, "%w.\n%w", cause, err)
+	}
+
+	s.stop()
+
+	if s.opts.Lock.Token == "" {
+		ctx, cancel := s.cleanUpContext()
+		defer cancel()
+
+		if err := s.lock.Release(ctx); err != nil {
+			s.tracker.Sayf("the lock could not be released, and will lapse by itself: %v", err)
+		}
+	}
+
+	return err
+}
+
+// cleanUpContext outlives a timeout or a signal, briefly.
+func (s *Session) cleanUpContext() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(s.ctx), cleanUpTimeout)
+}
+
+// Guard applies the quorum rule to a control plane node that is about to go
+// down, moves leadership off it, and judges the state that this left.
+func (s *Session) Guard(member cluster.Member, members []cluster.Member) error {
+	if err := s.checkQuorum(member, members); err != nil || s.opts.Check || !member.ControlPlane {
+		return err
+	}
+
+	if err := s.Renew(); err != nil {
+		return err
+	}
+
+	state, err := etcd.HandOff(s.ctx, s.cluster.Talos, s.tracker, members, member.Name)
+	if err != nil {
+		return err
+	}
+
+	return s.judgeQuorum(member, state)
+}
+
+func (s *Session) checkQuorum(member cluster.Member, members []cluster.Member) error {
+	if !member.ControlPlane {
+		return nil
+	}
+
+	state, err := etcd.ObserveSettled(s.ctx, s.cluster.Talos, members)
+	if err != nil {
+		return err
+	}
+
+	return s.judgeQuorum(member, state)
+}
+
+func (s *Session) judgeQuorum(member cluster.Member, state etcd.State) error {
+	return s.tracker.Judge(member.Name+" was not taken down.", state.CanStop(member.Name)...)
+}
+
+func (s *Session) record() (operation.Record, error) {
+	if s.Kube == nil {
+		return operation.Record{}, nil
+	}
+
+	return operation.Read(s.ctx, s.Kube)
+}
+
+func (s *Session) updateRecord(ctx context.Context, change func(record *operation.Record) error) error {
+	if s.Kube == nil || s.opts.Check {
+		return nil
+	}
+
+	_, err := operation.Update(ctx, s.Kube, change)
+
+	return err
+}

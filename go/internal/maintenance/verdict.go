@@ -1,0 +1,120 @@
+package maintenance
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/operation"
+)
+
+// Codes for nodes that are not as they should be.
+var (
+	VersionMismatch = finding.Define("version_mismatch", "The node came back on another version than the one wanted.")
+	ExtensionsLost  = finding.Define("extensions_lost", "The node would lose, or has lost, its extensions or its schematic.")
+	NodeNotBack     = finding.Define("node_not_back", "A node that an earlier run took down has not come back.")
+	NodeBusy        = finding.Define("node_busy", "The node is going down, or being installed, on someone else's account.")
+	NodeUnready     = finding.Define("node_unready", "The node is not ready even before the maintenance.")
+	NotStarted      = finding.Define("not_started", "The node was told to go down and went on running.")
+	NodeRefused     = finding.Define("node_refused", "The node refused the call that would have taken it down.")
+)
+
+// Phase is how far a flight has come.
+type Phase int
+
+// The phases, in order.
+const (
+	// Grounded is the old boot, still running.
+	Grounded Phase = iota
+	Leaving
+	Away
+	// Booted is a new boot that is not ready yet.
+	Booted
+	Ready
+)
+
+// PhaseOf places a node on its flight. Only a new boot ID shows that it has been down.
+func PhaseOf(flight operation.Flight, node cluster.Node) Phase {
+	switch {
+	case node.Err != nil:
+		return Away
+	case !node.Up():
+		return Leaving
+	case node.BootID == flight.BootID:
+		return Grounded
+	case !node.Ready:
+		return Booted
+	default:
+		return Ready
+	}
+}
+
+// Verify compares what a node runs with what it should.
+func Verify(want operation.Image, node cluster.Node) []finding.Finding {
+	mismatch := finding.Finding{
+		Code: VersionMismatch, Severity: finding.Blocker, Final: true, Node: node.Name,
+		Remedy: "The install failed or the node fell back. Read why with talos_logs before you run again.",
+	}
+
+	switch {
+	case !want.Version.IsZero() && node.Version != want.Version:
+		mismatch.Message = fmt.Sprintf("wanted %s, but it is running %s.", want.Version, node.Version)
+	case !want.NotVersion.IsZero() && node.Version == want.NotVersion:
+		mismatch.Message = fmt.Sprintf("it was to leave %s, but is running it again.", node.Version)
+		mismatch.Remedy = "Its other boot entry holds the same version. Use talos_upgrade to install the one you want."
+	default:
+		return verifyExtensions(want, node)
+	}
+
+	return []finding.Finding{mismatch}
+}
+
+func verifyExtensions(want operation.Image, node cluster.Node) []finding.Finding {
+	running := node.ExtensionNames()
+	missing := slices.DeleteFunc(slices.Clone(want.Extensions), func(name string) bool { return slices.Contains(running, name) })
+
+	lost := finding.Finding{
+		Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name,
+		Remedy: "Run talos_upgrade again to install the right image, or roll back with talos_rollback.",
+	}
+
+	if len(missing) > 0 {
+		lost.Message = "it runs without " + strings.Join(missing, ", ") + "."
+	}
+
+	switch {
+	case want.Schematic != "" && node.Schematic != want.Schematic:
+		lost.Message = strings.TrimSpace(fmt.Sprintf("wanted schematic %s, but it has %s. %s", want.Schematic, cmp.Or(node.Schematic, "none"), lost.Message))
+	case len(missing) == 0:
+		return nil
+	case want.Schematic != "" && len(running) >= len(want.Extensions):
+		// The factory renames extensions between releases, as it did i915-ucode.
+		lost.Severity, lost.Remedy = finding.Warning, "Its schematic is unchanged, so they were probably renamed: it has "+strings.Join(running, ", ")+"."
+	}
+
+	return []finding.Finding{lost}
+}
+
+// Fit judges whether a node is in a state to be taken down.
+func Fit(node cluster.Node) []finding.Finding {
+	switch {
+	case node.Err != nil:
+		return []finding.Finding{node.Unreachable(finding.Blocker)}
+	case !node.Up():
+		return []finding.Finding{{
+			Code: NodeBusy, Severity: finding.Blocker, Final: true, Node: node.Name,
+			Message: "its stage is " + node.Stage + ".", Remedy: "Wait until it is running.",
+		}}
+	case !node.Ready:
+		return []finding.Finding{{
+			Code: NodeUnready, Severity: finding.Warning, Node: node.Name,
+			Message: "it is not ready: " + cmp.Or(strings.Join(node.Unmet, "; "), node.Stage) + ".",
+			Remedy:  "If the reboot does not cure that, the run stops at this node.",
+		}}
+	default:
+		return nil
+	}
+}
