@@ -45,7 +45,11 @@ func (s *Session) settle() error {
 		return err
 	}
 
-	return errors.Join(cluster.Each(record.Flights, s.settleOne)...)
+	return s.settleAll(record.Flights)
+}
+
+func (s *Session) settleAll(flights []operation.Flight) error {
+	return errors.Join(cluster.Each(flights, s.settleOne)...)
 }
 
 func (s *Session) settleOne(flight operation.Flight) error {

@@ -47,6 +47,8 @@ type Options struct {
 	Abandon []string
 	// Repair names nodes that need only have booted, since this run is to mend them.
 	Repair []string
+	// Resume counts the nodes that an open rolling reboot has done as rebooted.
+	Resume bool
 }
 
 // Session is one process's hold on the cluster.
@@ -80,6 +82,16 @@ func Begin(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, 
 	return s, nil
 }
 
+// Continue is Begin for work that takes no node down, and so need not wait for those in flight.
+func Continue(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*Session, error) {
+	s, err := open(ctx, cl, tracker, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	return s, s.hold()
+}
+
 // open is a session that can observe, and holds nothing yet.
 func open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*Session, error) {
 	if opts.RebootTimeout == 0 {
@@ -108,21 +120,27 @@ func open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 }
 
 func (s *Session) begin() error {
-	if s.Kube == nil {
-		return nil
-	}
-
-	if !s.opts.Check {
-		held, err := lock.Take(s.ctx, s.Kube, s.tracker, s.opts.Lock)
-		if err != nil {
-			return err
-		}
-
-		s.lock = held
-		s.ctx, s.stop = held.Keep(s.ctx)
+	if err := s.hold(); err != nil {
+		return err
 	}
 
 	return s.settle()
+}
+
+func (s *Session) hold() error {
+	if s.Kube == nil || s.opts.Check {
+		return nil
+	}
+
+	held, err := lock.Take(s.ctx, s.Kube, s.tracker, s.opts.Lock)
+	if err != nil {
+		return err
+	}
+
+	s.lock = held
+	s.ctx, s.stop = held.Keep(s.ctx)
+
+	return nil
 }
 
 // Context ends if the lock is lost. All work of the session belongs under it.

@@ -1,0 +1,135 @@
+package maintenance
+
+import (
+	"context"
+	"slices"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cordon"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/operation"
+)
+
+// RollingReboot is the kind of operation in which a node that is done is not rebooted again.
+const RollingReboot = "rolling_reboot"
+
+// Subject is a node, with what the record adds to it.
+type Subject struct {
+	cluster.Node
+
+	// Owed is the image that it should have come back with, and did not.
+	Owed *operation.Image
+	// Rebooted is set if this run, or the one that it resumes, has rebooted it already.
+	Rebooted bool
+	// Held is set if it has our cordon, or is still on the record as in flight.
+	Held bool
+}
+
+// Keeps is the image that the node should have for as long as nobody asks for another.
+func (s Subject) Keeps() operation.Image {
+	if s.Owed != nil {
+		return *s.Owed
+	}
+
+	return operation.Image{Schematic: s.Schematic, Extensions: s.ExtensionNames()}
+}
+
+// Planner says what to do with nodes that all answer. It must change nothing:
+// it runs before the lock is taken, and again under it.
+type Planner func(ctx context.Context, subjects []Subject) ([]Task, []finding.Finding, error)
+
+// survey is the cluster at one moment.
+type survey struct {
+	record   operation.Record
+	members  []cluster.Member
+	subjects []Subject
+}
+
+func (s *Session) survey(targets []cluster.Member) (survey, error) {
+	members, err := s.cluster.Members(s.ctx)
+	if err != nil {
+		return survey{}, err
+	}
+
+	fresh := slices.Clone(targets)
+
+	for i, target := range fresh {
+		if at := slices.IndexFunc(members, func(m cluster.Member) bool { return m.Name == target.Name }); at >= 0 {
+			fresh[i].Object = members[at].Object
+		}
+	}
+
+	nodes := s.cluster.InspectAll(s.ctx, fresh)
+
+	// The record is read last, so that it explains any node that was seen going down.
+	record, err := s.record()
+	seen := survey{record: record, members: members}
+
+	for _, node := range nodes {
+		seen.subjects = append(seen.subjects, s.subject(node, record))
+	}
+
+	return seen, err
+}
+
+func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
+	subject := Subject{Node: node}
+
+	_, inFlight := record.Flight(node.Name)
+	subject.Held = inFlight || node.Object != nil && cordon.Of(node.Object).Is(s.opts.Drain.Owner)
+
+	owed, isOwed := record.Owed[node.Name]
+	waived := s.tracker.Policy.Apply([]finding.Finding{{Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name}})
+
+	if isOwed && len(finding.Blockers(waived)) > 0 && len(finding.Blockers(Verify(owed, node))) > 0 {
+		subject.Owed = &owed
+	}
+
+	open := record.Operation
+	subject.Rebooted = s.opts.Resume && open != nil && open.Kind == RollingReboot && slices.Contains(open.Done, node.Name) ||
+		slices.ContainsFunc(s.Landings(), func(l Landing) bool { return l.Flight.Node == node.Name && l.Flight.Action == Reboot && l.Err == nil })
+
+	return subject
+}
+
+// answering splits off the nodes that cannot be planned for.
+func answering(subjects []Subject) (fit []Subject, findings []finding.Finding) {
+	for _, subject := range subjects {
+		if found := Fit(subject.Node); len(finding.Blockers(found)) > 0 {
+			findings = append(findings, found...)
+		} else {
+			fit = append(fit, subject)
+		}
+	}
+
+	return fit, findings
+}
+
+// releasable keeps the nodes that need no more than our cordon lifted, since they are seen to be right.
+func releasable(subjects []Subject, tasks []Task) []Subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool {
+		return !s.Held || s.Owed != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
+	})
+}
+
+// PlanReboot reboots each node once.
+func PlanReboot(cl *cluster.Cluster, powerCycle bool) Planner {
+	return func(_ context.Context, subjects []Subject) ([]Task, []finding.Finding, error) {
+		var tasks []Task
+
+		for _, subject := range subjects {
+			if subject.Rebooted {
+				continue
+			}
+
+			want := subject.Keeps()
+			want.Version = subject.Version
+
+			tasks = append(tasks, Task{Node: subject.Node, Action: Reboot, Want: want, Send: func(ctx context.Context) error {
+				return cl.Talos.Node(subject.Address).Reboot(ctx, powerCycle)
+			}})
+		}
+
+		return tasks, nil, nil
+	}
+}

@@ -1,0 +1,102 @@
+package maintenance
+
+import (
+	"context"
+	"slices"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/wave"
+)
+
+// Pass is one trip of the whole cluster, such as to the next minor.
+type Pass struct {
+	Version string
+	Tasks   []Task
+}
+
+// RollPlanner is a Planner for a roll of several passes.
+type RollPlanner func(ctx context.Context, subjects []Subject) ([]Pass, []finding.Finding, error)
+
+// Preview plans a whole roll and judges all of it. It writes nothing and takes
+// no lock, but does wait for nodes in flight, which would falsify the plan.
+func Preview(
+	ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, targets []cluster.Member, opts Options, shape wave.Options, plan RollPlanner,
+) (Plan, error) {
+	if err := cl.Talos.RequireAdmin(opts.Purpose); err != nil {
+		return Plan{}, err
+	}
+
+	opts.Check = true
+
+	s, err := open(ctx, cl, tracker, opts)
+	if err != nil {
+		return Plan{}, err
+	}
+
+	seen, err := s.surveyAtRest(targets)
+	if err != nil {
+		return Plan{}, err
+	}
+
+	fit, findings := answering(seen.subjects)
+
+	passes, planned, err := plan(ctx, fit)
+	if err != nil {
+		return Plan{}, err
+	}
+
+	var all []Task
+	for _, pass := range passes {
+		all = append(all, pass.Tasks...)
+	}
+
+	shape.Workers = len(targets) - len(cluster.ControlPlanes(targets))
+
+	scheduler, err := s.newScheduler(seen.members, all, shape)
+	if err != nil {
+		return Plan{}, err
+	}
+
+	result := newPlan(seen, cl.Talos.Endpoints())
+
+	for _, pass := range passes {
+		waves, foreseen := scheduler.waves(pass.Tasks)
+		findings = append(findings, foreseen...)
+
+		result.addHop(pass.Version, waves)
+	}
+
+	var firstTasks []Task
+	if len(passes) > 0 {
+		firstTasks = passes[0].Tasks
+	}
+
+	result.finish(releasable(fit, firstTasks))
+
+	return result, tracker.Judge("The roll cannot start, and nothing was changed.", append(findings, planned...)...)
+}
+
+// surveyAtRest surveys once every flight on the record has been waited for.
+func (s *Session) surveyAtRest(targets []cluster.Member) (survey, error) {
+	var waited []operation.Flight
+
+	for {
+		seen, err := s.survey(targets)
+
+		fresh := slices.ContainsFunc(seen.record.Flights, func(flight operation.Flight) bool {
+			return !slices.ContainsFunc(waited, func(w operation.Flight) bool { return w.Node == flight.Node && w.Since.Equal(flight.Since) })
+		})
+		if err != nil || !fresh {
+			return seen, err
+		}
+
+		if err := s.settleAll(seen.record.Flights); err != nil {
+			return seen, err
+		}
+
+		waited = seen.record.Flights
+	}
+}
