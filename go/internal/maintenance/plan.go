@@ -17,6 +17,7 @@ type Plan struct {
 	Skipped   []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
 	Endpoints []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
 	Operation string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
+	Target    string              `json:"open_target" doc:"The target of that operation."`
 	Table     []string            `json:"table" doc:"The plan as lines of text."`
 }
 
@@ -48,7 +49,7 @@ func newPlan(seen survey, endpoints []string) Plan {
 	}
 
 	if open := seen.record.Operation; open != nil {
-		plan.Operation = open.Kind
+		plan.Operation, plan.Target = open.Kind, open.Target
 	}
 
 	return plan

@@ -40,8 +40,9 @@ type Outcome struct {
 
 // Result is what became of the nodes of a run.
 type Result struct {
-	Nodes  []Outcome `json:"nodes" doc:"One entry per node, with those of an earlier run that this one had to wait for."`
-	BackAt string    `json:"back_at" doc:"When the last node was seen to be back, for the C(since) option of M(daytwo.talos.talos_health). Empty if none went down."`
+	Nodes    []Outcome `json:"nodes" doc:"One entry per node, with those of an earlier run that this one had to wait for."`
+	Switched []string  `json:"switched" doc:"The nodes that were told to boot another version, whatever came of it."`
+	BackAt   string    `json:"back_at" doc:"When the last node was seen to be back, for the C(since) option of M(daytwo.talos.talos_health). Empty if none went down."`
 }
 
 func outcomeOf(node cluster.Node) Outcome {
@@ -68,6 +69,10 @@ func (r *Result) add(landing Landing) {
 	outcome.Status, outcome.Action, outcome.Diagnosis = Failed, landing.Flight.Action, landing.Diagnosis
 	outcome.From, outcome.To = landing.Flight.From.String(), landing.Flight.Want.Version.String()
 	outcome.Version, outcome.Schematic = landing.Node.Version.String(), landing.Node.Schematic
+
+	if outcome.From != outcome.To {
+		r.Switched = append(r.Switched, outcome.Name)
+	}
 
 	if landing.Err == nil {
 		outcome.Status, outcome.To = Done, outcome.Version

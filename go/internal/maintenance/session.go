@@ -110,13 +110,18 @@ func open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 
 	client, err := cl.Kube(ctx)
 	if errors.Is(err, cluster.ErrKubernetesDown) && finding.Reason(err) != finding.Credentials {
-		err = tracker.Judge("Nothing was changed.", finding.Finding{
-			Code: lock.Unavailable, Severity: finding.Blocker, Message: err.Error(),
-			Remedy: "Repair Kubernetes first, or go on with no lock and no drain: accept: [lock_unavailable].",
-		})
+		err = tracker.Judge("Nothing was changed.", WithoutKubernetes(err))
 	}
 
 	return &Session{Kube: client, cluster: cl, tracker: tracker, opts: opts, ctx: ctx}, err
+}
+
+// WithoutKubernetes is the finding for a run that cannot reach Kubernetes at its start.
+func WithoutKubernetes(cause error) finding.Finding {
+	return finding.Finding{
+		Code: lock.Unavailable, Severity: finding.Blocker, Message: cause.Error(),
+		Remedy: "Repair Kubernetes first, or go on with no lock and no drain: accept: [lock_unavailable].",
+	}
 }
 
 func (s *Session) begin() error {

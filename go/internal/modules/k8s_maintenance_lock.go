@@ -55,6 +55,10 @@ var _ = register(ansible.Module[maintenanceLockOptions, maintenance.Hold]{
 		}
 
 		client, err := opts.connect(ctx, call)
+		if finding.Reason(err) == finding.Unreachable && opts.LockToken == "" {
+			return call.Tracker.Judge("The lock was not taken.", maintenance.WithoutKubernetes(err))
+		}
+
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,7 @@
+---
+- name: Reboot a whole Talos cluster, wave by wave
+  hosts: "{{ talos_clusters | default('localhost') }}"
+  gather_facts: false
+  serial: 1
+  roles:
+    - daytwo.talos.rolling_reboot

@@ -1,0 +1,7 @@
+---
+- name: Reboot {{ roll_wave.nodes | join(', ') }}
+  daytwo.talos.talos_reboot:
+    nodes: "{{ roll_wave.nodes }}"
+    reboot_mode: "{{ __roll_reboot_mode }}"
+    drain_only: "{{ __roll_drain_only | default(false) }}"
+  register: __roll_step
