@@ -4,9 +4,16 @@ requires_ansible: ">=2.15.0"
 action_groups:
   k8s:
     - k8s_drain_forecast
+    - k8s_maintenance_lock
     - k8s_node
     - k8s_safe_drain
   talos:
     - talos_etcd_info
     - talos_etcd_snapshot
+    - talos_image_pull
     - talos_info
+    - talos_reboot
+    - talos_reboot_plan
+    - talos_rollback
+    - talos_upgrade
+    - talos_upgrade_plan
