@@ -8,10 +8,13 @@ action_groups:
     - k8s_node
     - k8s_safe_drain
   talos:
+    - talos_config
+    - talos_config_info
     - talos_etcd_info
     - talos_etcd_snapshot
     - talos_image_pull
     - talos_info
+    - talos_kubeconfig
     - talos_reboot
     - talos_reboot_plan
     - talos_rollback

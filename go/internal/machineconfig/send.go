@@ -105,6 +105,8 @@ func (t *target) scrubbed(err error) error {
 	}
 }
 
+var errNotReadBack = errors.New("it could not be read back")
+
 // sendUntil sends a config and observes the result. It sends again only if a
 // lost request is seen to have had no effect.
 func (t *target) sendUntil(
@@ -120,7 +122,7 @@ func (t *target) sendUntil(
 
 		current, err := Read(ctx, t.api)
 		if err != nil {
-			return fmt.Errorf("the config was sent to %s, but it could not be read back: %w", t.name, err)
+			return fmt.Errorf("the config was sent to %s, but %w: %w", t.name, errNotReadBack, err)
 		}
 
 		if arrived(current) {
@@ -167,7 +169,7 @@ func (t *target) activate(ctx context.Context, current State, active, next *docu
 }
 
 // awaitTrial waits for someone's trial to end, since any write would cancel its
-// revert. If the operator accepts that, the tried config counts as the active one.
+// revert. If the operator accepts that, it returns the state as it is.
 func (t *target) awaitTrial(ctx context.Context, current State, patience time.Duration) (State, error) {
 	obstacle := trialFinding(t.name, finding.Blocker)
 
@@ -183,8 +185,6 @@ func (t *target) awaitTrial(ctx context.Context, current State, patience time.Du
 			}
 		}
 	}
-
-	current.OnTrial = false
 
 	return current, t.tracker.Judge("The config of "+t.name+" was not changed.", obstacle)
 }

@@ -3,17 +3,14 @@
 package patch
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/machineconfig/document"
 )
 
@@ -82,8 +79,8 @@ func LoadAll(entries []any) ([]Patch, error) {
 	for i := 0; i < len(entries); i++ {
 		name, entry := fmt.Sprintf("patches[%d]", i), entries[i]
 
-		if first := i; isOperationData(entry) {
-			for i+1 < len(entries) && isOperationData(entries[i+1]) {
+		if first := i; document.IsOperation(entry) {
+			for i+1 < len(entries) && document.IsOperation(entries[i+1]) {
 				i++
 			}
 
@@ -106,21 +103,12 @@ func LoadAll(entries []any) ([]Patch, error) {
 	return patches, nil
 }
 
-func isOperationData(entry any) bool {
-	mapping, ok := entry.(map[string]any)
-
-	return ok && mapping["op"] != nil
-}
-
 func sourceOf(name string, entry any) (document.Source, error) {
 	text, isText := entry.(string)
-	if !isText {
-		return SourceOfData(name, entry)
-	}
 
 	path, isFile := strings.CutPrefix(text, "@")
-	if !isFile && (text == "" || strings.ContainsAny(text, "\n[{") || strings.Contains(text, ": ")) {
-		return document.Source{Name: name, Data: []byte(text)}, nil
+	if !isText || (!isFile && (text == "" || strings.ContainsAny(text, "\n[{") || strings.Contains(text, ": "))) {
+		return document.SourceOfData(name, entry)
 	}
 
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
@@ -130,30 +118,6 @@ func sourceOf(name string, entry any) (document.Source, error) {
 	}
 
 	return document.ReadFile(path)
-}
-
-// Ansible reads YAML 1.1, where the 0o644 of Talos's examples is a string.
-var quotedMode = regexp.MustCompile(`(?m)^(\s*"(?:permissions|mode)": )"(0o[0-7]+)"`)
-
-// SourceOfData turns data from a playbook into text.
-func SourceOfData(name string, data any) (document.Source, error) {
-	text, err := json.MarshalIndent(data, "", "")
-	if err != nil {
-		return document.Source{}, finding.Failf(finding.InvalidArgument, "%s is neither YAML data nor text", name)
-	}
-
-	text = quotedMode.ReplaceAllFunc(text, func(line []byte) []byte {
-		match := quotedMode.FindSubmatch(line)
-
-		var mode uint32
-		if yaml.Unmarshal(match[2], &mode) != nil {
-			return line
-		}
-
-		return fmt.Appendf(nil, "%s%d", match[1], mode)
-	})
-
-	return document.Source{Name: name, Data: text, Generated: true}, nil
 }
 
 // Result is a patched config.
