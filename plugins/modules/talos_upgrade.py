@@ -225,6 +225,11 @@ options:
       - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail.
     type: bool
     default: false
+  update_install_image:
+    description:
+      - Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone.
+    type: bool
+    default: false
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.

@@ -4,9 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
-
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/drain"
 	"daytwo.talos/internal/finding"
@@ -142,11 +139,7 @@ func (r *run) reboot(ctx context.Context, j *job) error {
 			staged = true
 		}
 
-		return j.target.api.Write(ctx, sendTimeout, func(ctx context.Context, api *client.Client) error {
-			_, err := api.MachineClient.Reboot(ctx, &machine.RebootRequest{Mode: machine.RebootRequest_DEFAULT})
-
-			return err
-		})
+		return j.target.api.Reboot(ctx, false)
 	}})
 	if err != nil || r.opts.Check {
 		return err

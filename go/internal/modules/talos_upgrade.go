@@ -47,6 +47,8 @@ type upgradeOptions struct {
 	rebootModeOptions
 
 	Stage bool `option:"stage" default:"false" doc:"Install early in an extra boot, for a node on which open files make the ordinary upgrade fail."`
+
+	UpdateInstallImage bool `option:"update_install_image" default:"false" doc:"Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone."`
 }
 
 var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
@@ -80,7 +82,12 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 			return err
 		}
 
-		return opts.run(ctx, call, "talos_upgrade", result,
+		var (
+			planner upgrade.Planner
+			members []cluster.Member
+		)
+
+		err := opts.run(ctx, call, "talos_upgrade", result,
 			func(connected *cluster.Cluster, targets []cluster.Member, _ *maintenance.Options) (maintenance.Planner, error) {
 				known := targets
 
@@ -94,8 +101,17 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 				}
 
 				goal, err := goalOf(opts.request(), known)
+				planner = upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle()}
+				members = targets
 
-				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle()}.Step, err
+				return planner.Step, err
 			})
+		if err != nil || !opts.UpdateInstallImage || opts.DrainOnly {
+			return err
+		}
+
+		defer planner.Cluster.Close()
+
+		return planner.UpdateInstallImages(ctx, members, call.Check)
 	},
 })

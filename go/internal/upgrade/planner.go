@@ -109,16 +109,13 @@ func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidat
 	}
 
 	// An install image that is absent or malformed only means that it gives no hint.
-	c.machine.Configured, _ = ParseInstaller(installImage.Get(state.Active))
+	c.machine.Configured, _ = ParseInstaller(machineconfig.InstallImage.Get(state.Active))
 	c.unpinned = kubeletImage.Get(state.Active) == ""
 
 	return c
 }
 
-var (
-	installImage = machineconfig.Setting{Main: "machine.install.image", Kind: "UnattendedInstallConfig", Path: "installer.image"}
-	kubeletImage = machineconfig.Setting{Main: "machine.kubelet.image", Kind: "KubeletConfig", Path: "image"}
-)
+var kubeletImage = machineconfig.Setting{Main: "machine.kubelet.image", Kind: "KubeletConfig", Path: "image"}
 
 func (p Planner) kubernetes(ctx context.Context) ([]cluster.Component, error) {
 	client, err := p.Cluster.Kube(ctx)

@@ -38,6 +38,10 @@
       ansible.builtin.include_tasks: run.yml
       when: __roll_plan.hops | length > 0 or __roll_plan.open_operation == roll_name
 
+    - name: Bring the install images into step
+      ansible.builtin.include_tasks: rolling_upgrade/install_images.yml
+      when: roll_name == 'rolling_upgrade' and rolling_upgrade_update_install_image | bool and not roll_failed and not __roll_paused
+
   rescue:
     - name: Note what failed
       ansible.builtin.set_fact:

@@ -55,6 +55,10 @@ argument_specs:
         type: bool
         default: false
         description: Whether to install early in an extra boot.
+      rolling_upgrade_update_install_image:
+        type: bool
+        default: false
+        description: Whether to set the install image in each node's config to the installer that it runs, once all nodes have the version.
       rolling_upgrade_rollback:
         type: bool
         default: false
