@@ -12,9 +12,11 @@ action_groups:
     - talos_config_info
     - talos_etcd_info
     - talos_etcd_snapshot
+    - talos_health
     - talos_image_pull
     - talos_info
     - talos_kubeconfig
+    - talos_logs
     - talos_reboot
     - talos_reboot_plan
     - talos_rollback

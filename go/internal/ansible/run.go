@@ -110,6 +110,11 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 	if timeout, _ := timeoutOf(opts); timeout > 0 {
 		var stop context.CancelFunc
 
+		// A pause that the user asked for is not time spent waiting.
+		if pausing, ok := opts.(interface{ ExtraTime() time.Duration }); ok {
+			timeout += pausing.ExtraTime()
+		}
+
 		ctx, stop = context.WithTimeout(ctx, timeout)
 		defer stop()
 	}

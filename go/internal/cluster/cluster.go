@@ -128,7 +128,7 @@ func (c *Cluster) reachKube(ctx context.Context) error {
 		}
 	}
 
-	c.learnFallbacks(membersOf(nodes))
+	c.learnFallbacks(MembersOf(nodes))
 
 	return nil
 }

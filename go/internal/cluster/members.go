@@ -72,7 +72,7 @@ func (c *Cluster) Members(ctx context.Context) ([]Member, error) {
 		return c.TalosMembers(ctx)
 	}
 
-	return membersOf(nodes), err
+	return MembersOf(nodes), err
 }
 
 // TalosMembers is Members without Kubernetes.
@@ -213,8 +213,8 @@ func (c *Cluster) learnTalosFallbacks(members []Member) {
 	}
 }
 
-// membersOf leaves out Nodes that run another operating system.
-func membersOf(nodes []corev1.Node) []Member {
+// MembersOf lists the members that these Nodes are. It leaves out Nodes that run another operating system.
+func MembersOf(nodes []corev1.Node) []Member {
 	var members []Member
 
 	for i := range nodes {
