@@ -1,0 +1,164 @@
+package machine
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
+	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
+	corev1 "k8s.io/api/core/v1"
+
+	"daytwo.talos/internal/lab/apid"
+	"daytwo.talos/internal/lab/cosi"
+	"daytwo.talos/internal/lab/events"
+	"daytwo.talos/internal/lab/fault"
+	"daytwo.talos/internal/lab/journal"
+	"daytwo.talos/internal/lab/kubelet"
+	"daytwo.talos/internal/lab/member"
+	"daytwo.talos/internal/lab/nodeconfig"
+	"daytwo.talos/internal/lab/pki"
+	"daytwo.talos/internal/lab/release"
+)
+
+// boot is a machine between a start and the next stop. It implements the node's MachineService.
+type boot struct {
+	machineapi.UnimplementedMachineServiceServer
+	*Machine
+
+	id     string
+	system release.Installer
+	ctx    context.Context
+	end    context.CancelFunc
+	server *apid.Server
+	tls    atomic.Pointer[tls.Config]
+	store  *cosi.Store
+	events events.Stream
+	kernel events.Log
+
+	// The rest needs the lock.
+	stage    runtime.MachineStage
+	unmet    []runtime.UnmetCondition
+	reported *machineapi.MachineStatusEvent
+	wasReady bool
+	services map[string]*service
+	// stopping is set once a sequence has stopped the services.
+	stopping bool
+	// afflictions are the faults that last as long as this boot.
+	afflictions fault.Set
+	discovered  int
+
+	config      *nodeconfig.Config // nil in maintenance mode
+	revert      *time.Timer
+	cutOffSince time.Time
+
+	staticPods   []*corev1.Pod
+	kubeletImage string
+	kubeletStart string
+	// The kubelet and the API server are away until these times, after a change of image.
+	kubeletBack, apiServerBack time.Time
+
+	etcd         *member.Member
+	etcdStopping bool
+	endEtcd      func()
+	bootstrap    *machineapi.BootstrapRequest
+}
+
+// powerOn needs the lock.
+func (m *Machine) powerOn() { m.powerOnWith(fault.Set{}) }
+
+func (m *Machine) powerOnWith(afflictions fault.Set) {
+	if m.boot != nil || m.disk.system == nil {
+		return
+	}
+	b := &boot{
+		Machine: m, id: uuid.NewString(), system: *m.disk.system, stage: runtime.MachineStageMaintenance,
+		store: cosi.NewStore(m.disk.system.Version), services: map[string]*service{}, afflictions: afflictions,
+	}
+	b.ctx, b.end = context.WithCancel(m.world.ctx)
+	b.server = apid.NewServer(b, b.tls.Load)
+	m.boot = b
+	b.say("Linux version %s", b.system.Version.Defaults().Kernel)
+	b.publishHardware()
+	m.note(journal.Boot, "", "version", b.system.Version.String(), "schematic", b.system.Schematic, "boot_id", b.id)
+	if m.disk.config == nil {
+		b.serveAs(m.world.Stranger, false, m.names())
+	} else {
+		b.startServices()
+	}
+	b.reconcile()
+}
+
+// startServices goes on with the boot once there is a config. It needs the lock.
+func (b *boot) startServices() {
+	b.stage = runtime.MachineStageBooting
+	b.events.Publish("", &machineapi.SequenceEvent{Sequence: "boot", Action: machineapi.SequenceEvent_START})
+	for _, kind := range []fault.Kind{fault.NeverReady, fault.PodsUnready, fault.ServiceFails} {
+		if value := b.faults[kind]; b.faults.Take(kind) {
+			b.afflictions[kind] = value
+		}
+	}
+	if b.disk.identity == "" {
+		b.disk.identity = rand.Text()
+	}
+	b.activate(b.disk.config)
+	if b.ControlPlane {
+		b.startEtcd()
+	}
+	b.world.announce()
+}
+
+func (b *boot) serveAs(authority *pki.Pair, mutual bool, names []string) {
+	settings, err := pki.ServerTLS(authority, mutual, names...)
+	logFailure(b.Name, err)
+	b.tls.Store(settings)
+}
+
+// halt ends the present boot. With grace, replies that are on their way get that long to leave.
+func (m *Machine) halt(grace time.Duration) {
+	var b *boot
+	m.update(func() {
+		if b = m.boot; b != nil && grace == 0 {
+			m.detach()
+		}
+	})
+	if b == nil {
+		return
+	}
+	b.end()
+	b.server.Stop(grace)
+	b.stopEtcd()
+	if grace > 0 {
+		m.update(m.detach)
+	}
+	m.note(journal.Down, "")
+}
+
+// detach takes the machine off the network. It needs the lock.
+func (m *Machine) detach() {
+	b := m.boot
+	b.cancelRevert()
+	if !b.stopping {
+		m.world.Kubelets.Set(m.Name, kubelet.Spec{State: kubelet.Vanished})
+	}
+	m.boot = nil
+}
+
+// after runs change that much later, unless the boot has ended by then.
+func (b *boot) after(delay time.Duration, change func()) *time.Timer {
+	return time.AfterFunc(delay, func() {
+		b.update(func() {
+			if b.boot == b {
+				change()
+			}
+		})
+	})
+}
+
+// say writes to the kernel log, as machined does.
+func (b *boot) say(format string, args ...any) {
+	b.kernel.Printf("user: warning: [%s]: [talos] "+format, append([]any{time.Now().UTC().Format(time.RFC3339Nano)}, args...)...)
+}

@@ -1,0 +1,124 @@
+package machine
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+
+	"github.com/siderolabs/talos/pkg/machinery/api/common"
+	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"daytwo.talos/internal/lab/events"
+	"daytwo.talos/internal/lab/fault"
+	"daytwo.talos/internal/lab/journal"
+	"daytwo.talos/internal/lab/pki"
+)
+
+type dataStream = grpc.ServerStreamingServer[common.Data]
+
+// Version names the running system.
+func (b *boot) Version(context.Context, *emptypb.Empty) (*machineapi.VersionResponse, error) {
+	mode := "cloud"
+	if b.Image.Platform == "metal" {
+		mode = "metal"
+	}
+	return &machineapi.VersionResponse{Messages: []*machineapi.Version{{
+		Version:  &machineapi.VersionInfo{Tag: b.system.Version.String(), Sha: "talos-lab", GoVersion: runtime.Version(), Os: "linux", Arch: "amd64"},
+		Platform: &machineapi.PlatformInfo{Name: b.Image.Platform, Mode: mode},
+		Features: &machineapi.FeaturesInfo{Rbac: true},
+	}}}, nil
+}
+
+// Hostname is the node's name.
+func (b *boot) Hostname(context.Context, *emptypb.Empty) (*machineapi.HostnameResponse, error) {
+	return &machineapi.HostnameResponse{Messages: []*machineapi.Hostname{{Hostname: b.Name}}}, nil
+}
+
+// Events ends cleanly when the node goes down.
+func (b *boot) Events(req *machineapi.EventsRequest, stream grpc.ServerStreamingServer[machineapi.Event]) error {
+	return b.events.Serve(stream.Context(), req, stream.Send)
+}
+
+// ServiceList gives each service with its history.
+func (b *boot) ServiceList(context.Context, *emptypb.Empty) (*machineapi.ServiceListResponse, error) {
+	list := &machineapi.ServiceList{}
+	b.locked(func() {
+		for _, name := range slices.Sorted(maps.Keys(b.services)) {
+			s := b.services[name]
+			list.Services = append(list.Services, &machineapi.ServiceInfo{
+				Id: name, State: s.stateName(), Health: s.health(), Events: &machineapi.ServiceEvents{Events: slices.Clone(s.history)},
+			})
+		}
+	})
+	return &machineapi.ServiceListResponse{Messages: []*machineapi.ServiceList{list}}, nil
+}
+
+// ServiceRestart restarts the kubelet, the only service of the lab that has anything to restart.
+func (b *boot) ServiceRestart(_ context.Context, req *machineapi.ServiceRestartRequest) (*machineapi.ServiceRestartResponse, error) {
+	if req.GetId() != "kubelet" {
+		return nil, fmt.Errorf("service %q doesn't support restart operation via API", req.GetId())
+	}
+	b.update(func() {
+		delete(b.afflictions, fault.KubeletDown)
+		b.restartKubelet()
+		b.noteChange(journal.RestartService, req.GetId(), nil)
+	})
+	return &machineapi.ServiceRestartResponse{Messages: []*machineapi.ServiceRestart{{Resp: `Service "kubelet" restarted`}}}, nil
+}
+
+// Logs gives a service's changes of state, which is all that a stand-in has to say.
+func (b *boot) Logs(req *machineapi.LogsRequest, stream dataStream) error {
+	var log *events.Log
+	b.locked(func() {
+		if s := b.services[req.GetId()]; s != nil {
+			log = &s.log
+		}
+	})
+	if log == nil {
+		return fmt.Errorf("log %q was not registered", req.GetId())
+	}
+	return log.Serve(stream.Context(), int(req.GetTailLines()), req.GetFollow(), sendLine(stream))
+}
+
+// Dmesg gives what machined has said in this boot.
+func (b *boot) Dmesg(req *machineapi.DmesgRequest, stream dataStream) error {
+	tail := -1
+	if req.GetTail() {
+		tail = 0
+	}
+	return b.kernel.Serve(stream.Context(), tail, req.GetFollow(), sendLine(stream))
+}
+
+func sendLine(stream dataStream) func(string) error {
+	return func(line string) error { return stream.Send(&common.Data{Bytes: []byte(line)}) }
+}
+
+// Kubeconfig issues an administrator's certificate, for the endpoint in the node's config.
+func (b *boot) Kubeconfig(_ *emptypb.Empty, stream dataStream) error {
+	if err := b.onControlPlane("kubeconfig"); err != nil {
+		return err
+	}
+	var name, server string
+	b.locked(func() { name, server = b.config.Cluster().Name(), b.config.Cluster().Endpoint().String() })
+	kubeconfig, err := pki.Kubeconfig(b.world.Secrets.Certs.K8s, name, server, "admin")
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	compressed := gzip.NewWriter(&out)
+	archive := tar.NewWriter(compressed)
+	headerErr := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: "kubeconfig", Size: int64(len(kubeconfig)), Mode: 0o600})
+	_, err = archive.Write(kubeconfig)
+	if err := errors.Join(headerErr, err, archive.Close(), compressed.Close()); err != nil {
+		return err
+	}
+	return stream.Send(&common.Data{Bytes: out.Bytes()})
+}

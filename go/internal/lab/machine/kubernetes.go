@@ -1,0 +1,182 @@
+package machine
+
+import (
+	"cmp"
+	"crypto/rand"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cosi-project/runtime/pkg/resource"
+	"github.com/siderolabs/talos/pkg/machinery/constants"
+	"github.com/siderolabs/talos/pkg/machinery/resources/k8s"
+	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
+	corev1 "k8s.io/api/core/v1"
+
+	"daytwo.talos/internal/lab/door"
+	"daytwo.talos/internal/lab/fault"
+	"daytwo.talos/internal/lab/journal"
+	"daytwo.talos/internal/lab/kubelet"
+	"daytwo.talos/internal/lab/nodeconfig"
+	"daytwo.talos/internal/lab/release"
+)
+
+// What a node makes of its config for Kubernetes. Everything in this file needs the lock.
+
+// restartTime is how long the kubelet or the API server is away after a change of image.
+const restartTime = 700 * time.Millisecond
+
+func (b *boot) image(component string) string { return b.config.Image(component, b.system.Version) }
+
+func (b *boot) works(image string) bool {
+	return !b.faults.Has(fault.BrokenImage) || !strings.Contains(image, b.faults[fault.BrokenImage])
+}
+
+// configureKubernetes follows the active config.
+func (b *boot) configureKubernetes() {
+	spec := k8s.NewKubeletSpec(k8s.NamespaceName, k8s.KubeletID)
+	*spec.TypedSpec() = k8s.KubeletSpecSpec{
+		Image: b.image(nodeconfig.Kubelet), ExpectedNodename: b.Name,
+		Args: append([]string{"--hostname-override=" + b.Name}, flags(b.config.Machine().Kubelet().ExtraArgs())...),
+	}
+	b.store.Publish("kubelet", spec)
+	switch image := spec.TypedSpec().Image; b.kubeletImage {
+	case image:
+	case "":
+		b.kubeletImage, b.kubeletStart = image, b.id
+	default:
+		b.kubeletImage = image
+		b.restartKubelet()
+	}
+	if b.ControlPlane {
+		b.configureControlPlane()
+	}
+	b.noteVersions()
+}
+
+func (b *boot) restartKubelet() {
+	b.kubeletStart, b.kubeletBack = rand.Text(), time.Now().Add(restartTime)
+	b.after(restartTime, func() {})
+}
+
+func flags(args map[string]string) []string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		list = append(list, "--"+name+"="+args[name])
+	}
+	return list
+}
+
+func (b *boot) noteVersions() {
+	versions := map[string]string{"talos": b.system.Version.String()}
+	for _, component := range b.config.Components() {
+		if version, err := release.OfImage(b.image(component)); err == nil {
+			versions[component] = version.String()
+		}
+	}
+	if !maps.Equal(versions, b.versions) {
+		b.versions = versions
+		b.world.Record(journal.Entry{Node: b.Name, Action: journal.Versions, Details: versions})
+	}
+}
+
+func (b *boot) kubeletCondition() condition {
+	switch {
+	case b.stopping, time.Now().Before(b.kubeletBack):
+		return finished
+	case b.afflictions.Has(fault.KubeletDown), !b.works(b.kubeletImage):
+		return failed("Failed to run: task exited with code 1")
+	}
+	return healthy
+}
+
+func (b *boot) kubeletState() kubelet.State {
+	switch {
+	case b.stopping:
+		return kubelet.Stopped
+	case !b.cutOffSince.IsZero():
+		return kubelet.Vanished
+	case time.Now().Before(b.kubeletBack):
+		return kubelet.Silent
+	case !b.kubeletCondition().healthy:
+		return kubelet.Unreachable
+	case b.afflictions.Has(fault.NeverReady), b.afflictions.Has(fault.LateFallback), b.harms(fault.ConfigBreaksNode):
+		return kubelet.NotReady
+	}
+	return kubelet.Running
+}
+
+func (b *boot) kubeletSpec() kubelet.Spec {
+	spec := kubelet.Spec{
+		State: b.kubeletState(), Start: b.kubeletStart, Capacity: b.Capacity, StaticPods: b.staticPods,
+		PodsUnready: b.afflictions.Has(fault.PodsUnready),
+		Cordon:      slices.Contains([]runtime.MachineStage{runtime.MachineStageUpgrading, runtime.MachineStageResetting, runtime.MachineStageShuttingDown}, b.stage),
+		Labels:      map[string]string{corev1.LabelHostname: b.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
+		Annotations: b.config.Machine().NodeAnnotations(),
+		Info: corev1.NodeSystemInfo{
+			MachineID: b.disk.identity, SystemUUID: b.uuid, BootID: b.id, OperatingSystem: "linux", Architecture: "amd64",
+			OSImage: "Talos (" + b.system.Version.String() + ")", KernelVersion: b.system.Version.Defaults().Kernel,
+			KubeletVersion: b.versions[nodeconfig.Kubelet], ContainerRuntimeVersion: "containerd://2.0.0",
+		},
+	}
+	for _, address := range b.addresses() {
+		spec.Addresses = append(spec.Addresses, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: address.String()})
+	}
+	spec.Addresses = append(spec.Addresses, corev1.NodeAddress{Type: corev1.NodeHostName, Address: b.Name})
+	if b.Zone != "" {
+		spec.Labels[corev1.LabelTopologyZone] = b.Zone
+	}
+	maps.Copy(spec.Labels, b.Labels)
+	maps.Copy(spec.Labels, b.config.Machine().NodeLabels())
+	taints := b.config.Machine().NodeTaints()
+	for _, key := range slices.Sorted(maps.Keys(taints)) {
+		value, effect, hasValue := strings.Cut(taints[key], ":")
+		if !hasValue {
+			value, effect = "", value
+		}
+		spec.Taints = append(spec.Taints, corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)})
+	}
+	if b.ControlPlane {
+		spec.Labels[constants.LabelNodeRoleControlPlane] = ""
+		if !b.config.Cluster().ScheduleOnControlPlanes() {
+			spec.Taints = append(spec.Taints, corev1.Taint{Key: constants.LabelNodeRoleControlPlane, Effect: corev1.TaintEffectNoSchedule})
+		}
+	}
+	return spec
+}
+
+// publishKubernetes shows what Kubernetes says about the node.
+func (b *boot) publishKubernetes() {
+	var resources []resource.Resource
+	if node := b.world.Kubelets.Node(b.Name); node != nil {
+		status := k8s.NewNodeStatus(k8s.NamespaceName, b.Name)
+		*status.TypedSpec() = k8s.NodeStatusSpec{
+			Nodename: b.Name, NodeReady: kubelet.NodeReady(node), Unschedulable: node.Spec.Unschedulable,
+			Labels: node.Labels, Annotations: node.Annotations,
+		}
+		resources = append(resources, status)
+	}
+	for _, pod := range b.staticPods {
+		name := path.Join(pod.Namespace, pod.Name)
+		if mirror := b.world.Kubelets.Pod(name); mirror != nil {
+			status := k8s.NewStaticPodStatus(k8s.NamespaceName, name)
+			status.TypedSpec().PodStatus = asMap(mirror.Status)
+			resources = append(resources, status)
+		}
+	}
+	b.store.Publish("kubernetes", resources...)
+}
+
+// portModes says how the node's two APIs would answer if no fault were in their way.
+func (b *boot) portModes() (talos, kubernetes door.Mode) {
+	switch {
+	case !b.cutOffSince.IsZero() && time.Since(b.cutOffSince) >= cutOffDelay:
+		return door.Silent, door.Silent
+	case !b.ControlPlane, b.config == nil, b.stopping, time.Now().Before(b.apiServerBack),
+		!cmp.Or(b.services["etcd"], &service{}).running(), !b.works(b.image(nodeconfig.APIServer)):
+		return door.Open, door.Refused
+	}
+	return door.Open, door.Open
+}

@@ -1,0 +1,179 @@
+package nodeconfig
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"daytwo.talos/internal/lab/release"
+)
+
+// move is a setting that Talos 1.14 took out of the v1alpha1 document.
+type move struct {
+	kind, field, old string
+	// pem marks a value that was base64 in v1alpha1 and is plain text now.
+	pem bool
+}
+
+var moves = []move{
+	{kind: "DiscoveryIdentityConfig", field: "clusterID", old: "cluster.id"},
+	{kind: "DiscoveryIdentityConfig", field: "clusterSecret", old: "cluster.secret"},
+	{kind: "UnattendedInstallConfig", field: "installer.image", old: "machine.install.image"},
+	{kind: "KubeClusterConfig", field: "clusterName", old: "cluster.clusterName"},
+	{kind: "KubeClusterConfig", field: "endpoint", old: "cluster.controlPlane.endpoint"},
+	{kind: "KubeNodeConfig", field: "labels", old: "machine.nodeLabels"},
+	{kind: "KubeNodeConfig", field: "annotations", old: "machine.nodeAnnotations"},
+	{kind: "KubeNodeConfig", field: "taints", old: "machine.nodeTaints"},
+	{kind: "KubeletConfig", field: "image", old: "machine.kubelet.image"},
+	{kind: "KubeletConfig", field: "extraArgs", old: "machine.kubelet.extraArgs"},
+	{kind: "KubeNetworkConfig", field: "dnsDomain", old: "cluster.network.dnsDomain"},
+	{kind: "KubeNetworkConfig", field: "podSubnets", old: "cluster.network.podSubnets"},
+	{kind: "KubeNetworkConfig", field: "serviceSubnets", old: "cluster.network.serviceSubnets"},
+	{kind: "KubeAPIServerCAConfig", field: "issuingCA.cert", old: "cluster.ca.crt", pem: true},
+	{kind: "KubeAPIServerCAConfig", field: "issuingCA.key", old: "cluster.ca.key", pem: true},
+	{kind: "KubePrismConfig", field: "port", old: "machine.features.kubePrism.port"},
+	{kind: "KubeAggregatorCAConfig", field: "issuingCA.cert", old: "cluster.aggregatorCA.crt", pem: true},
+	{kind: "KubeAggregatorCAConfig", field: "issuingCA.key", old: "cluster.aggregatorCA.key", pem: true},
+	{kind: "KubeServiceAccountConfig", field: "issuer.privateKey", old: "cluster.serviceAccount.key", pem: true},
+	{kind: "KubeAPIServerConfig", field: "image", old: "cluster.apiServer.image"},
+	{kind: "KubeAPIServerConfig", field: "extraArgs", old: "cluster.apiServer.extraArgs"},
+	{kind: "KubeAPIServerConfig", field: "certExtraSANs", old: "cluster.apiServer.certSANs"},
+	{kind: "KubeControllerManagerConfig", field: "image", old: "cluster.controllerManager.image"},
+	{kind: "KubeControllerManagerConfig", field: "extraArgs", old: "cluster.controllerManager.extraArgs"},
+	{kind: "KubeSchedulerConfig", field: "image", old: "cluster.scheduler.image"},
+	{kind: "KubeSchedulerConfig", field: "extraArgs", old: "cluster.scheduler.extraArgs"},
+	{kind: "KubeProxyConfig", field: "image", old: "cluster.proxy.image"},
+}
+
+// replaced names the part of v1alpha1 that may not stand beside a document of each kind.
+var replaced = map[string]struct{ what, path string }{
+	"KubeletConfig":               {"kubelet config", "machine.kubelet"},
+	"KubeAPIServerConfig":         {"kube-apiserver config", "cluster.apiServer"},
+	"KubeControllerManagerConfig": {"kube-controller-manager config", "cluster.controllerManager"},
+	"KubeSchedulerConfig":         {"kube-scheduler config", "cluster.scheduler"},
+	"KubeProxyConfig":             {"kube-proxy config", "cluster.proxy"},
+	"KubeAPIServerCAConfig":       {"kube-apiserver CA", "cluster.ca"},
+	"KubeAggregatorCAConfig":      {"kube-apiserver aggregator CA", "cluster.aggregatorCA"},
+	"KubeServiceAccountConfig":    {"service account", "cluster.serviceAccount"},
+	"KubeNodeConfig":              {"node labels config", "machine.nodeLabels"},
+}
+
+// newerFields are those that 1.13 and 1.14 added to documents that machinery knows.
+var newerFields = map[string]string{
+	"":               "cluster.network.cni.flannel.kubeNetworkPoliciesEnabled",
+	"ResolverConfig": "hostDNS",
+	"VolumeConfig":   "mount",
+}
+
+// fold rewrites a config of 1.13 or later into one that machinery can load, keeping what the lab acts on.
+func fold(docs documents) (documents, error) {
+	var folded documents
+	seen := map[string]bool{}
+	for _, doc := range docs {
+		id := doc.kind() + "/" + doc.name()
+		if seen[id] {
+			return nil, fmt.Errorf("duplicate document v1alpha1/%s is not allowed (line %d)", id, doc.line)
+		}
+		seen[id] = true
+		if old, ok := replaced[doc.kind()]; ok && docs.find("").get(old.path) != nil {
+			return nil, fmt.Errorf("%s is already set in v1alpha1 config (.%s)", old.what, old.path)
+		}
+		if field, ok := newerFields[doc.kind()]; ok {
+			doc = doc.with(field, nil)
+		}
+		switch {
+		case doc.kind() == "":
+			folded = append(folded, foldInto(doc, docs))
+		case release.KindSince(doc.kind()) <= machineryMinor:
+			folded = append(folded, doc)
+		}
+	}
+	return folded, nil
+}
+
+func foldInto(main *document, docs documents) *document {
+	for _, m := range moves {
+		if value := docs.find(m.kind).get(m.field); value != nil {
+			if text, ok := value.(string); ok && m.pem {
+				value = base64.StdEncoding.EncodeToString([]byte(text))
+			}
+			main = main.with(m.old, value)
+		}
+		if args, ok := main.get(m.old).(map[string]any); ok && m.field == "extraArgs" {
+			main = main.with(m.old, joinLists(args))
+		}
+	}
+	for _, doc := range docs {
+		if doc.kind() == "KubeInlineManifestConfig" {
+			inline, _ := main.get("cluster.inlineManifests").([]any)
+			main = main.with("cluster.inlineManifests", append(slices.Clone(inline), map[string]any{"name": doc.name(), "contents": doc.text("manifest")}))
+		}
+	}
+	if docs.find("KubeNodeConfig") != nil {
+		// That document lists the control plane's taint itself.
+		main = main.with("cluster.allowSchedulingOnControlPlanes", true)
+	}
+	return main
+}
+
+func joinLists(args map[string]any) map[string]any {
+	joined := map[string]any{}
+	for name, value := range args {
+		if list, ok := value.([]any); ok {
+			value = strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ",")
+		}
+		joined[name] = value
+	}
+	return joined
+}
+
+// unfold rewrites a generated config into the form that Talos 1.14 generates.
+func unfold(docs documents) documents {
+	main := docs.find("")
+	controlPlane := main.text("machine.type") != "worker"
+	if controlPlane && main.get("cluster.allowSchedulingOnControlPlanes") != true {
+		taints, _ := main.get("machine.nodeTaints").(map[string]any)
+		withTaint := map[string]any{"node-role.kubernetes.io/control-plane": "NoSchedule"}
+		for key, value := range taints {
+			withTaint[key] = value
+		}
+		main = main.with("machine.nodeTaints", withTaint)
+	}
+	var added documents
+	for _, m := range moves {
+		value := main.get(m.old)
+		if value == nil || value == "" {
+			continue
+		}
+		if m.pem {
+			text, _ := base64.StdEncoding.DecodeString(main.text(m.old)) // machinery has just encoded it
+			value = string(text)
+		}
+		if added.find(m.kind) == nil {
+			added = append(added, newDocument(m.kind))
+		}
+		*added.find(m.kind) = *added.find(m.kind).with(m.field, value)
+		main = main.with(m.old, nil)
+	}
+	for _, old := range replaced {
+		if main.get(old.path+".disabled") != true {
+			main = main.with(old.path, nil)
+		}
+	}
+	for _, path := range []string{"machine.install", "machine.features.kubePrism", "cluster.controlPlane", "cluster.allowSchedulingOnControlPlanes"} {
+		main = main.with(path, nil)
+	}
+	if network, _ := main.get("cluster.network").(map[string]any); len(network) == 0 {
+		main = main.with("cluster.network", nil)
+	}
+	if secret := main.get("cluster.secretboxEncryptionSecret"); secret != nil {
+		provider := map[string]any{"secretbox": map[string]any{"keys": []any{map[string]any{"name": "key2", "secret": secret}}}}
+		added = append(added, newDocument("KubeEtcdEncryptionConfig").with("config.resources",
+			[]any{map[string]any{"resources": []any{"secrets"}, "providers": []any{provider}}}))
+		main = main.with("cluster.secretboxEncryptionSecret", nil)
+	}
+	added = append(added, newDocument("SecurityProfileConfig").with("workloadIsolation", true))
+	others := slices.DeleteFunc(slices.Clone(docs), func(doc *document) bool { return doc.kind() == "" })
+	return slices.Concat(documents{main}, others, added)
+}

@@ -1,0 +1,122 @@
+// Package pki issues a lab's certificates, and writes the client configs that carry them.
+package pki
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"time"
+
+	talosx509 "github.com/siderolabs/crypto/x509"
+	clientconfig "github.com/siderolabs/talos/pkg/machinery/client/config"
+	"github.com/siderolabs/talos/pkg/machinery/config"
+	"github.com/siderolabs/talos/pkg/machinery/config/generate/secrets"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Pair is a certificate and its key, in PEM.
+type Pair = talosx509.PEMEncodedCertificateAndKey
+
+// Year is the usual life of a certificate.
+const Year = 365 * 24 * time.Hour
+
+// NewSecrets generates a cluster's secrets.
+func NewSecrets() (*secrets.Bundle, error) {
+	// The contract of 1.6 differs only in its ECDSA service account key; an RSA one takes seconds to find.
+	return secrets.NewBundle(secrets.NewFixedClock(time.Now().Add(-time.Hour)), config.TalosVersion1_6)
+}
+
+// Server issues a certificate for addresses and host names.
+func Server(ca *Pair, names ...string) (*Pair, error) {
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: names[0]}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}
+	for _, name := range names {
+		if ip := net.ParseIP(name); ip != nil {
+			template.IPAddresses = append(template.IPAddresses, ip)
+		} else {
+			template.DNSNames = append(template.DNSNames, name)
+		}
+	}
+	return issue(ca, template, Year)
+}
+
+// Client issues a certificate for a user in a group, which Talos takes as the role. A negative life has expired.
+func Client(ca *Pair, user, group string, life time.Duration) (*Pair, error) {
+	return issue(ca, &x509.Certificate{
+		Subject:     pkix.Name{CommonName: user, Organization: []string{group}},
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	}, life)
+}
+
+func issue(ca *Pair, template *x509.Certificate, life time.Duration) (*Pair, error) {
+	authority, err := talosx509.NewCertificateAuthorityFromCertificateAndKey(ca)
+	if err != nil {
+		return nil, fmt.Errorf("reading the certificate authority: %w", err)
+	}
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	template.KeyUsage = x509.KeyUsageDigitalSignature
+	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(life)
+	certificate, err := x509.CreateCertificate(rand.Reader, template, authority.Crt, &key.PublicKey, authority.Key)
+	if err != nil {
+		return nil, err
+	}
+	keyBytes, err := x509.MarshalECPrivateKey(key)
+	if err != nil {
+		return nil, err
+	}
+	return &Pair{
+		Crt: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		Key: pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyBytes}),
+	}, nil
+}
+
+// ServerTLS serves under names. With mutual set, it admits only clients of the same authority.
+func ServerTLS(ca *Pair, mutual bool, names ...string) (*tls.Config, error) {
+	pair, err := Server(ca, names...)
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := tls.X509KeyPair(pair.Crt, pair.Key)
+	if err != nil {
+		return nil, err
+	}
+	settings := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13, NextProtos: []string{"h2"}}
+	if mutual {
+		settings.ClientAuth, settings.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
+		settings.ClientCAs.AppendCertsFromPEM(ca.Crt)
+	}
+	return settings, nil
+}
+
+// Talosconfig issues a talosconfig with one role.
+func Talosconfig(ca *Pair, cluster string, endpoints []string, role string, life time.Duration) ([]byte, error) {
+	client, err := Client(ca, "", role, life)
+	if err != nil {
+		return nil, err
+	}
+	return clientconfig.NewConfig(cluster, endpoints, ca.Crt, client).Bytes()
+}
+
+// Kubeconfig issues a kubeconfig for a member of system:masters.
+func Kubeconfig(ca *Pair, cluster, server, user string) ([]byte, error) {
+	client, err := Client(ca, user, "system:masters", Year)
+	if err != nil {
+		return nil, err
+	}
+	name := user + "@" + cluster
+	return clientcmd.Write(api.Config{
+		Clusters:       map[string]*api.Cluster{cluster: {Server: server, CertificateAuthorityData: ca.Crt}},
+		AuthInfos:      map[string]*api.AuthInfo{name: {ClientCertificateData: client.Crt, ClientKeyData: client.Key}},
+		Contexts:       map[string]*api.Context{name: {Cluster: cluster, AuthInfo: name, Namespace: "default"}},
+		CurrentContext: name,
+	})
+}

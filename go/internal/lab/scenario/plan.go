@@ -1,0 +1,164 @@
+package scenario
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"daytwo.talos/internal/lab/release"
+)
+
+// The sizes that fit in a lab's range of addresses.
+const (
+	MaxControlPlanes = 9
+	MaxWorkers       = 200
+)
+
+// Plan is a scenario that has been checked, with nothing left to defaults.
+type Plan struct {
+	Scenario
+	KubernetesVersion release.Version
+	Machines          []Machine
+}
+
+// Machine is one node of a plan.
+type Machine struct {
+	Name         string
+	ControlPlane bool
+	// Number counts from 1 within the role.
+	Number       int
+	Image        release.Installer
+	Factory      string
+	InstallImage string
+	InstallTime  time.Duration
+	Zone         string
+	Labels       map[string]string
+	Capacity     corev1.ResourceList
+	Addresses    []netip.Addr
+	Patches      []Patch
+}
+
+// Plan checks the scenario and works out each machine.
+func (s Scenario) Plan() (*Plan, error) {
+	if s.ControlPlanes < 1 || s.ControlPlanes > MaxControlPlanes || s.Workers < 0 || s.Workers > MaxWorkers {
+		return nil, fmt.Errorf("a lab has 1 to %d control plane nodes and 0 to %d workers, not %d and %d",
+			MaxControlPlanes, MaxWorkers, s.ControlPlanes, s.Workers)
+	}
+	plan := &Plan{Scenario: s}
+	plan.Schematics = overlay(s.Schematics)
+	plan.ScheduleOnControlPlanes = cmp.Or(s.ScheduleOnControlPlanes, new(s.Workers == 0))
+	for i := range s.ControlPlanes + s.Workers {
+		machine := Machine{Name: fmt.Sprint("cp", i+1), ControlPlane: true, Number: i + 1}
+		if number := i + 1 - s.ControlPlanes; number > 0 {
+			machine = Machine{Name: fmt.Sprint("w", number), Number: number}
+		}
+		if err := plan.describe(&machine); err != nil {
+			return nil, fmt.Errorf("%s: %w", machine.Name, err)
+		}
+		plan.Machines = append(plan.Machines, machine)
+	}
+	for name := range s.Nodes {
+		if !slices.ContainsFunc(plan.Machines, func(m Machine) bool { return m.Name == name }) {
+			return nil, fmt.Errorf("nodes: a lab of %d control plane nodes and %d workers has no %q", s.ControlPlanes, s.Workers, name)
+		}
+	}
+	return plan, plan.chooseKubernetes()
+}
+
+func (p *Plan) chooseKubernetes() (err error) {
+	if p.Kubernetes != "" {
+		if p.KubernetesVersion, err = release.Parse(p.Kubernetes); err != nil {
+			return fmt.Errorf("kubernetes: %w", err)
+		}
+		return nil
+	}
+	p.KubernetesVersion.Minor = 30
+	for _, machine := range p.Machines {
+		oldest, _ := machine.Image.Version.KubernetesRange()
+		p.KubernetesVersion.Minor = max(p.KubernetesVersion.Minor, oldest)
+	}
+	return nil
+}
+
+func (p *Plan) describe(m *Machine) (err error) {
+	own, shared := p.Nodes[m.Name], p.Defaults
+	if m.Image, err = p.image(own); err != nil {
+		return err
+	}
+	m.Factory = cmp.Or(own.Factory, shared.Factory, "factory.talos.dev")
+	m.InstallImage = *cmp.Or(own.InstallImage, shared.InstallImage, new(m.Image.Image(m.Factory)))
+	m.InstallTime = cmp.Or(own.InstallTime, shared.InstallTime, &p.InstallTime).Duration
+	m.Zone = cmp.Or(own.Zone, shared.Zone)
+	m.Labels = overlay(shared.Labels, own.Labels)
+	m.Capacity = overlay(DefaultCapacity(), shared.Capacity, own.Capacity)
+	m.Patches = slices.Concat(shared.Patches, own.Patches)
+	for _, text := range slices.Concat(shared.Addresses, own.Addresses) {
+		address, err := netip.ParseAddr(text)
+		if err != nil || !address.IsLoopback() {
+			return fmt.Errorf("addresses: %q is not a loopback address", text)
+		}
+		m.Addresses = append(m.Addresses, address)
+	}
+	return nil
+}
+
+var schematicID = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+func (p *Plan) image(own Node) (release.Installer, error) {
+	shared := p.Defaults
+	version, err := release.Parse(cmp.Or(own.Talos, shared.Talos, p.Talos))
+	if err != nil {
+		return release.Installer{}, fmt.Errorf("talos: %w", err)
+	}
+	if version.Minor < release.OldestMinor {
+		return release.Installer{}, fmt.Errorf("talos: the lab knows 1.%d and later, not %s", release.OldestMinor, version)
+	}
+	source := own
+	if own.Schematic == "" && own.Extensions == nil {
+		source = shared
+	}
+	image := release.Installer{
+		Version:    version,
+		Schematic:  source.Schematic,
+		Platform:   cmp.Or(own.Platform, shared.Platform, "metal"),
+		SecureBoot: *cmp.Or(own.SecureBoot, shared.SecureBoot, new(false)),
+	}
+	if len(source.Extensions) > 0 {
+		image.Schematic = cmp.Or(image.Schematic, fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(source.Extensions, "\n")))))
+		p.Schematics[image.Schematic] = source.Extensions
+	}
+	if image.SecureBoot || image.Platform != "metal" || version.Minor >= 14 {
+		image.Schematic = cmp.Or(image.Schematic, release.EmptySchematic)
+	}
+	if image.Schematic != "" && !schematicID.MatchString(image.Schematic) {
+		return release.Installer{}, fmt.Errorf("schematic: %q is not 64 hex digits", image.Schematic)
+	}
+	return image, nil
+}
+
+// DefaultCapacity is the size of a node that states none.
+func DefaultCapacity() corev1.ResourceList {
+	return corev1.ResourceList{
+		corev1.ResourceCPU:              resource.MustParse("8"),
+		corev1.ResourceMemory:           resource.MustParse("32Gi"),
+		corev1.ResourceEphemeralStorage: resource.MustParse("100Gi"),
+		corev1.ResourcePods:             resource.MustParse("250"),
+	}
+}
+
+func overlay[M ~map[K]V, K comparable, V any](layers ...M) M {
+	merged := M{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
