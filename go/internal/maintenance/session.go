@@ -23,6 +23,8 @@ const (
 	DefaultOwner = "talos_maintenance"
 	// DefaultRebootTimeout allows for a slow registry and a server's firmware checks.
 	DefaultRebootTimeout = 20 * time.Minute
+	// DefaultDrainTimeout keeps a stuck drain from using up a whole window.
+	DefaultDrainTimeout = 15 * time.Minute
 
 	cleanUpTimeout = 15 * time.Second
 )

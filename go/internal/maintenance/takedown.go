@@ -261,6 +261,12 @@ func (s *Session) abort(cause error, nodes ...string) error {
 	ctx, cancel := s.cleanUpContext()
 	defer cancel()
 
+	// A node that came back wrong earlier keeps its cordon until it is seen to be right.
+	record, _ := operation.Read(ctx, s.Kube)
+	if slices.ContainsFunc(nodes, func(node string) bool { _, owed := record.Owed[node]; return owed }) {
+		return fmt.Errorf("%w\nStill cordoned: %s", cause, finding.Names(nodes))
+	}
+
 	opts := s.opts.Drain
 	opts.WaitForReplacements = false
 

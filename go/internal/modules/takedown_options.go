@@ -24,13 +24,16 @@ func (o lockOptions) lock(purpose string) lock.Options {
 type evacuationOptions struct {
 	drainOptions
 
-	Drain         bool          `option:"drain" default:"true" doc:"Whether to drain a node before it goes down."`
+	Drain         bool          `option:"drain" default:"true" doc:"Whether to drain a node before it goes down. The drain may take 15 minutes, or O(delete_options.wait_timeout)."`
 	Owner         string        `option:"owner" default:"talos_maintenance" doc:"Whose cordon it is. Only cordons of this owner are ever lifted."`
 	RebootTimeout time.Duration `option:"reboot_timeout" default:"20m" doc:"How long a node may take to install, boot and become Ready."`
 }
 
 func (o evacuationOptions) maintenance(call *ansible.Call, purpose string) (maintenance.Options, error) {
 	draining, err := o.forMaintenance(o.Owner, forecast.Reboot, call.Check)
+	if o.DeleteOptions.WaitTimeout == nil {
+		draining.Timeout = maintenance.DefaultDrainTimeout
+	}
 
 	return maintenance.Options{Purpose: purpose, Check: call.Check, Drain: draining, SkipDrain: !o.Drain, RebootTimeout: o.RebootTimeout}, err
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"daytwo.talos/internal/finding"
@@ -99,7 +100,7 @@ const RolledBack maintenance.Status = "rolled_back"
 
 func (n *Node) replay(result TaskResult) {
 	for _, step := range result.Steps {
-		if step.Node == n.Name && !slices.Contains(n.Steps, step) {
+		if slices.Contains(strings.Split(step.Node, ","), n.Name) && !slices.Contains(n.Steps, step) {
 			n.Steps = append(n.Steps, step)
 		}
 	}
