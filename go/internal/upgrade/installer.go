@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"daytwo.talos/internal/version"
@@ -61,9 +62,21 @@ func (i Installer) generic() bool { return strings.HasSuffix(i.Repository, "/sid
 
 func (i Installer) custom() bool { return i.Repository != "" && i.Schematic == "" && !i.generic() }
 
-// at is the same repository at another version.
+// release is the version that the tag names, and the builder's suffix, as in v1.9.6-nvidia, which the node will not report.
+func (i Installer) release() (release version.Version, suffix string) {
+	release, _ = version.Parse(i.Tag)
+
+	if stage, _, _ := strings.Cut(release.Pre, "."); !slices.Contains([]string{"", "alpha", "beta", "rc"}, stage) {
+		suffix, release.Pre = "-"+release.Pre, ""
+	}
+
+	return release, suffix
+}
+
+// at is the same image at another version.
 func (i Installer) at(release version.Version) Installer {
-	i.Tag, i.Digest = release.String(), ""
+	_, suffix := i.release()
+	i.Tag, i.Digest = release.String()+suffix, ""
 
 	return i
 }

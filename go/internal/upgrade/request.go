@@ -75,11 +75,7 @@ func (g *Goal) addImage(option, node, reference string) error {
 		return finding.Failf(finding.InvalidArgument, "%s: %w", option, err)
 	}
 
-	// A tag may add a suffix of the builder's, as in v1.9.6-nvidia, which the node will not report.
-	tagged, _ := version.Parse(installer.Tag)
-	if !slices.Contains([]string{"alpha", "beta", "rc"}, strings.SplitN(tagged.Pre, ".", 2)[0]) {
-		tagged.Pre = ""
-	}
+	tagged, _ := installer.release()
 
 	if g.Version = cmp.Or(g.Version, tagged); !tagged.IsZero() && tagged != g.Version {
 		return finding.Failf(finding.InvalidArgument, "%s: %s is not of version %s", option, reference, g.Version)
