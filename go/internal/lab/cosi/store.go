@@ -108,7 +108,7 @@ func (s *Store) Publish(group string, resources ...resource.Resource) {
 		if !slices.ContainsFunc(resources, func(r resource.Resource) bool {
 			return r.Metadata().Type() == old.Metadata().Type() && r.Metadata().ID() == old.Metadata().ID()
 		}) {
-			report(s.state.Destroy(ctx, old.Metadata()))
+			report(s.state.Destroy(ctx, old.Metadata(), state.WithDestroyOwner(old.Metadata().Owner())))
 		}
 	}
 	s.groups[group] = resources
@@ -125,11 +125,11 @@ func (s *Store) put(wanted resource.Resource) {
 	if err != nil {
 		wanted.Metadata().SetCreated(time.Now())
 		wanted.Metadata().SetUpdated(time.Now())
-		report(s.state.Create(ctx, wanted))
+		report(s.state.Create(ctx, wanted, state.WithCreateOwner(wanted.Metadata().Owner())))
 		return
 	}
 	wanted.Metadata().SetVersion(current.Metadata().Version())
-	report(s.state.Update(ctx, wanted))
+	report(s.state.Update(ctx, wanted, state.WithUpdateOwner(wanted.Metadata().Owner())))
 }
 
 // Version gives the version of a published resource.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/cosi-project/runtime/pkg/resource"
@@ -82,6 +83,11 @@ func (b *boot) publishManifests() {
 			continue
 		}
 		r := k8s.NewManifest(k8s.ControlPlaneNamespaceName, id)
+		owner := "k8s.ManifestController"
+		if strings.HasPrefix(id, "99-") {
+			owner = "k8s.ExtraManifestController"
+		}
+		_ = r.Metadata().SetOwner(owner) // a new resource has none yet
 		for _, object := range objects {
 			r.TypedSpec().Items = append(r.TypedSpec().Items, k8s.SingleManifest{Object: asMap(object)})
 		}
