@@ -157,7 +157,7 @@ func checkRoleFailures(t *testing.T, s *site) {
 		vars["talos_version"], vars["rolling_upgrade_skip"], vars["rolling_upgrade_batch_size"] = version, "cp1", "100%"
 		vars["rolling_upgrade_rollback"], vars["rolling_upgrade_health_timeout"], vars["rolling_upgrade_report"] = true, "5s", report
 		vars["rolling_upgrade_gates"] = []args{{
-			"name": "old", "api_version": "v1", "kind": "Node", "condition": `!object.status.nodeInfo.osImage.contains("` + version + `")`,
+			"name": "old", "api_version": "v1", "kind": "Node", "condition": `!self.status.nodeInfo.osImage.contains("` + version + `")`,
 		}}
 
 		s.Playbook(t, upgradePlaybook, vars).Fails(t, "Rolled back: w1. Remaining: w2, w3.")
