@@ -11,7 +11,7 @@ export PATH := $(TOOLBOX)/bin:$(CURDIR)/build:$(PATH)
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath -buildvcs=false
 
-.PHONY: toolbox toolbox-extras dist build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
+.PHONY: demo bench toolbox toolbox-extras dist build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
 
 toolbox: $(TOOLBOX)/.installed
 
@@ -42,6 +42,9 @@ build-modules:
 
 build-lab:
 	cd go && go build -ldflags '-s -w' -o ../build/talos-lab ./cmd/talos-lab
+
+demo: toolbox build
+	tests/demo
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= build/dist
