@@ -3,6 +3,7 @@ package modules
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"daytwo.talos/internal/ansible"
@@ -137,7 +138,7 @@ func listedNodes(entries []any) (hosts []string, claimed map[string]string, err 
 
 		switch {
 		case host != "":
-			hosts = append(hosts, host)
+			hosts = append(hosts, strings.Split(host, ",")...)
 		case address != "":
 			hosts, claimed[address] = append(hosts, address), name
 		case name != "":
