@@ -66,9 +66,9 @@ nodes:
 			"w1": "factory.talos.dev/metal-installer/" + storage,
 			"w2": "factory.talos.dev/metal-installer/" + gpu,
 			"w3": "factory.talos.dev/metal-installer/" + gpu,
-			"w4": "factory.talos.dev/metal-installer-secureboot/" + emptySchematic,
+			"w4": "factory.talos.dev/installer-secureboot/" + emptySchematic,
 			"w5": "factory.talos.dev/aws-installer/" + emptySchematic,
-			"w6": "registry.example:5000/metal-installer/" + storage,
+			"w6": "registry.example:5000/installer/" + storage,
 		} {
 			assert.Equal(t, image+":v1.9.6", s.installed(t, node))
 		}
@@ -129,7 +129,7 @@ func TestSeveralMinorsInOneRun(t *testing.T) {
 
 		for _, version := range []string{"v1.9.5", "v1.10.9", "v1.11.6"} {
 			want = append(want, "ghcr.io/siderolabs/installer:"+version,
-				"factory.talos.dev/metal-installer/"+storage+":"+version, "factory.talos.dev/metal-installer/"+gpu+":"+version)
+				"factory.talos.dev/installer/"+storage+":"+version, "factory.talos.dev/installer/"+gpu+":"+version)
 		}
 
 		for _, entry := range s.Journal(t).Of(journal.Upgrade) {

@@ -32,7 +32,7 @@ func checkInput(t *testing.T, s *site) {
 		}
 	})
 
-	s.step(t, "a worker, a host name's port or a URL serves as the endpoint", func(t *testing.T) {
+	s.step(t, "a worker, an IPv6 address or a URL serves as the endpoint", func(t *testing.T) {
 		for _, endpoint := range []string{s.Node(t, "w1"), "[::1]:50000", "https://" + s.Node(t, "cp1") + ":50000"} {
 			assert.Equal(t, "4 of 4 nodes answered.", s.Module(t, "talos_info", args{"endpoints": endpoint}).OK(t).Msg, endpoint)
 		}
@@ -46,7 +46,7 @@ func checkInput(t *testing.T, s *site) {
 			assert.Contains(t, s.Module(t, "talos_upgrade", request).Fails(t, "invalid_argument").Msg, option)
 		}
 
-		assert.Contains(t, s.Module(t, "talos_upgrade", args{"nodes": "w1", "version": 1.1}).Msg, "quote")
+		assert.Contains(t, s.Module(t, "talos_upgrade", args{"nodes": "w1", "version": 1.1}).Msg, "Quote it")
 		assert.Contains(t, s.Module(t, "talos_reboot_plan", args{"skip": "w11"}).Fails(t, "invalid_argument").Msg, `"w11" is not a node`)
 		assert.Contains(t, s.Module(t, "talos_reboot_plan", args{"nodes": []args{{"name": "w1", "ip": s.Node(t, "w2")}}}).
 			Fails(t, "invalid_argument").Msg, "is the address of w2")
