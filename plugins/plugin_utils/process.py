@@ -29,7 +29,6 @@ def supervise(
     stdout: list[bytes] = []
     pipe = subprocess.PIPE
     child = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd=cwd)
-    assert child.stdin and child.stdout and child.stderr
     try:
         _in_background(_feed, child.stdin, stdin)
         _in_background(_read_lines, child.stderr, lines)

@@ -3,7 +3,6 @@ package install_test
 import (
 	"fmt"
 	"net"
-	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -82,17 +81,16 @@ func TestBastionGetsTheBinaryOfItsOwnPlatform(t *testing.T) {
 	const other = "daytwo-talos-darwin-arm64"
 
 	tools := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(tools, "uname"), []byte("#!/bin/sh\nif [ $1 = -s ]; then echo Darwin; else echo arm64; fi\n"), 0o700))
+	writeScript(t, filepath.Join(tools, "uname"), "if [ $1 = -s ]; then echo Darwin; else echo arm64; fi")
 
 	u := prober(t, newest)
 	b := startBastion(t, tools)
 
 	// A script marks which file was chosen, since this machine could not run the real one.
-	script := "#!/bin/sh\necho '{\"failed\": true, \"msg\": \"this is " + other + "\"}'\n"
-	require.NoError(t, os.WriteFile(filepath.Join(tools, other), []byte(script), 0o700))
+	script := writeScript(t, filepath.Join(tools, other), `echo '{"failed": true, "msg": "this is `+other+`"}'`)
 
 	out := u.with("PATH="+systemPath(t)+":"+tools).run(t, "ansible-playbook", "-i", b.inventory, playbook("bastion.yml"))
 	assert.Contains(t, out.Stdout, "this is "+other)
 	require.Len(t, b.cached(t), 1)
-	assert.Equal(t, script, read(t, b.cached(t)[0]))
+	assert.Equal(t, read(t, script), read(t, b.cached(t)[0]))
 }

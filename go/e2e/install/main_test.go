@@ -22,6 +22,7 @@ const platform = runtime.GOOS + "-" + runtime.GOARCH
 
 var (
 	shared = labtest.Shared{Options: labtest.Options{Workers: 1, Talos: "v1.9.0", Kubernetes: "v1.31.0"}}
+	second = labtest.Shared{Options: labtest.Options{Talos: "v1.9.0", Kubernetes: "v1.31.0"}}
 
 	// scratch holds what is made once for the whole package.
 	scratch string
@@ -41,6 +42,7 @@ func TestMain(m *testing.M) {
 
 	defer os.RemoveAll(scratch)
 	defer shared.Down()
+	defer second.Down()
 
 	m.Run()
 }
@@ -195,4 +197,16 @@ func (u user) vaulted(t *testing.T, name, value string) []string {
 
 func count(out labtest.Output, text string) int {
 	return strings.Count(out.String(), text)
+}
+
+func writeScript(t *testing.T, path, script string) string {
+	t.Helper()
+	require.NoError(t, os.Chmod(write(t, path, "#!/bin/sh\n"+script+"\n"), 0o700))
+
+	return path
+}
+
+// inCheckout uses the collection where it lies.
+func inCheckout(c core) user {
+	return user{core: c, collections: labtest.Path("playbooks", "collections")}
 }

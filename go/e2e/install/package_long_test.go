@@ -1,0 +1,27 @@
+//go:build long
+
+package install_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestInstallsUpgradeAClusterOnTheOtherCore(t *testing.T) {
+	upgradeLab(t, install(t, newest, tarball(t, "-"+platform)))
+	upgradeLab(t, install(t, oldest, repository(t)).withGo(t).with("DAYTWO_TALOS_CACHE="+t.TempDir()))
+}
+
+func TestRoleUpgradesAClusterFromABastion(t *testing.T) {
+	lab, b := shared.Get(t), startBastion(t, t.TempDir())
+	target := nextVersion(t, lab)
+
+	// Only the bastion has a talosconfig, so a module that ran on the controller would fail.
+	write(t, b.home+"/.talos/config", read(t, lab.Talosconfig))
+
+	out := inCheckout(newest).mustRun(t, "ansible-playbook", "-i", b.inventory, "-e", "talos_version="+target, playbook("bastion_role.yml"))
+
+	requireVersion(t, lab, target)
+	assert.Equal(t, 1, count(out, "Copying the daytwo-talos binary"))
+}
