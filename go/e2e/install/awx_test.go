@@ -1,0 +1,59 @@
+package install_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"daytwo.talos/internal/labtest"
+)
+
+type jobTemplate struct {
+	Playbook string
+	Related  struct {
+		Survey struct {
+			Spec []struct{ Variable, Default string }
+		} `yaml:"survey_spec"`
+	}
+}
+
+func jobTemplates(t *testing.T) []jobTemplate {
+	t.Helper()
+
+	var file struct {
+		Templates []jobTemplate `yaml:"job_templates"`
+	}
+
+	require.NoError(t, yaml.Unmarshal([]byte(read(t, labtest.Path("docs", "awx", "job-templates.yml"))), &file))
+	require.NotEmpty(t, file.Templates)
+
+	return file.Templates
+}
+
+func TestSurveysAskForTheVariablesOfTheirRole(t *testing.T) {
+	for _, template := range jobTemplates(t) {
+		role := regexp.MustCompile(`- (?:role: )?daytwo\.talos\.(\w+)`).FindStringSubmatch(read(t, labtest.Path(template.Playbook)))
+		require.NotNil(t, role, template.Playbook)
+		require.NotEmpty(t, template.Related.Survey.Spec)
+
+		for _, question := range template.Related.Survey.Spec {
+			assert.Contains(t, read(t, labtest.Path("roles", role[1], "defaults", "main.yml")), "\n"+question.Variable+":")
+		}
+	}
+}
+
+func TestEveryFileAgreesOnTheVersion(t *testing.T) {
+	mention := regexp.MustCompile(`(?m)(?:daytwo-talos-(?:ee:)?|^version: |\A# Changelog\s+## )(\d+\.\d+\.\d+)`)
+
+	for _, path := range []string{"galaxy.yml", "CHANGELOG.md", "docs/install.md", "docs/awx.md", "docs/awx/execution-environment.yml", "docs/awx/job-templates.yml"} {
+		matches := mention.FindAllStringSubmatch(read(t, labtest.Path(path)), -1)
+		require.NotEmpty(t, matches, path)
+
+		for _, match := range matches {
+			assert.Equal(t, version(t), match[1], path)
+		}
+	}
+}
