@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"daytwo.talos/internal/lab/audit"
+	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/control"
 	"daytwo.talos/internal/lab/controlplane"
 	"daytwo.talos/internal/lab/fault"
@@ -73,6 +74,17 @@ func faultCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.Clear, "clear", false, "end the fault, or disarm it")
 	cmd.Flags().DurationVar(&f.For, "for", 0, "clear the fault that long after it strikes")
 	cmd.Flags().StringVar(&f.On, "on", "", "strike at the journal's next entry with this ACTION or ACTION:NODE")
+	return cmd
+}
+
+func breakCommand() *cobra.Command {
+	var request breakpoint.Request
+	cmd := labCommand("break", "Let held clients go on, and hold them again at a later entry of the journal", cobra.NoArgs, func(_ *cobra.Command, dir layout.Dir, _ []string) error {
+		return control.Send(dir, control.Command{Break: &request})
+	})
+	cmd.Flags().StringSliceVar(&request.At, "at", nil, "the entries that count, as ACTION or ACTION:START-OF-OBJECT; the action change stands for any change")
+	cmd.Flags().IntVar(&request.Skip, "skip", 0, "let that many of them pass first")
+	cmd.Flags().BoolVar(&request.Drop, "drop", false, "throw away the calls that are held now")
 	return cmd
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/control"
 	"daytwo.talos/internal/lab/controlplane"
 	"daytwo.talos/internal/lab/journal"
@@ -36,6 +37,7 @@ type lab struct {
 	stop context.CancelCauseFunc
 
 	journal      *journal.Journal
+	gate         breakpoint.Gate
 	requests     *controlplane.Requests
 	controlPlane *controlplane.ControlPlane
 	kubelets     *kubelet.Fleet
@@ -95,7 +97,7 @@ func (l *lab) assemble(network machine.Network) error {
 	if err != nil {
 		return err
 	}
-	l.journal = journal.New(journalFile, l.trigger)
+	l.journal, l.gate.CatchUp = journal.New(journalFile, l.observe), l.Sync
 	if l.controlPlane, err = controlplane.New(l.dir, network.Inside(), secrets, network.KubernetesHosts(l.plan)); err != nil {
 		return err
 	}
@@ -115,7 +117,7 @@ func (l *lab) assemble(network machine.Network) error {
 	}
 	l.world, err = machine.NewWorld(l.ctx, machine.Surroundings{
 		Dir: l.dir, Plan: l.plan, Network: network, Secrets: secrets, Stranger: strangers.Certs.OS,
-		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay,
+		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay, Gate: &l.gate,
 		Record: l.record, Manifests: l.wantManifests, EtcdReplaced: l.restartKubernetes,
 	})
 	if err != nil {
@@ -129,6 +131,16 @@ func (l *lab) record(entry journal.Entry) {
 	l.requests.CatchUp()
 	l.journal.Record(entry)
 }
+
+func (l *lab) observe(entry journal.Entry) {
+	l.trigger(entry)
+	if l.gate.Observe(entry) {
+		l.journal.Record(journal.Entry{Node: entry.Node, Action: journal.Break, Object: entry.Action})
+	}
+}
+
+// Break implements control.Lab.
+func (l *lab) Break(request breakpoint.Request) { l.gate.Set(request) }
 
 func (l *lab) restartKubernetes() {
 	select {

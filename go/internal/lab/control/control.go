@@ -13,6 +13,7 @@ import (
 	"os"
 	"time"
 
+	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/layout"
 )
@@ -28,6 +29,7 @@ const (
 type Lab interface {
 	Fault(context.Context, fault.Fault) error
 	Replace(node string, maintenance bool) error
+	Break(breakpoint.Request)
 	WaitReady(context.Context) error
 	// Sync brings the journal up to date.
 	Sync()
@@ -36,11 +38,12 @@ type Lab interface {
 
 // Command is one request. With no field set, it is a Sync.
 type Command struct {
-	Fault       *fault.Fault `json:"fault,omitempty"`
-	Replace     string       `json:"replace,omitempty"`
-	Maintenance bool         `json:"maintenance,omitempty"`
-	Wait        bool         `json:"wait,omitempty"`
-	Down        bool         `json:"down,omitempty"`
+	Fault       *fault.Fault        `json:"fault,omitempty"`
+	Break       *breakpoint.Request `json:"break,omitempty"`
+	Replace     string              `json:"replace,omitempty"`
+	Maintenance bool                `json:"maintenance,omitempty"`
+	Wait        bool                `json:"wait,omitempty"`
+	Down        bool                `json:"down,omitempty"`
 }
 
 // contact is the content of lab.json. The token keeps a stale file from commanding another lab on the same range.
@@ -112,6 +115,8 @@ func (s *Server) answer(conn net.Conn, lab Lab) {
 		err = lab.Fault(ctx, *request.Fault)
 	case request.Replace != "":
 		err = lab.Replace(request.Replace, request.Maintenance)
+	case request.Break != nil:
+		lab.Break(*request.Break)
 	case request.Wait:
 		err = lab.WaitReady(ctx)
 	case request.Down:

@@ -50,6 +50,7 @@ const (
 	Promote       = "etcd-promote"
 	Snapshot      = "etcd-snapshot"
 	Fault         = "fault"
+	Break         = "break" // the clients are held at a breakpoint
 	Write         = "write" // any other Kubernetes write by a client, such as a Lease or a ConfigMap
 )
 

@@ -23,6 +23,11 @@ const dialTimeout = 20 * time.Second
 // disruptive are the calls whose request or reply is lost by a fault that names none.
 var disruptive = []string{"Upgrade", "Rollback", "Reboot", "Shutdown", "Reset", "EtcdLeaveCluster", "EtcdRemoveMemberByID", "Bootstrap"}
 
+// changing are all the calls that change something.
+var changing = append([]string{
+	"ApplyConfiguration", "ImagePull", "ServiceRestart", "EtcdForfeitLeadership", "EtcdDefragment", "EtcdAlarmDisarm", "EtcdRecover",
+}, disruptive...)
+
 // Service implements apid.Node.
 func (b *boot) Service(name string) any {
 	if strings.HasPrefix(name, "cosi.") {
@@ -52,6 +57,12 @@ func (b *boot) Serve(ctx context.Context, method string, run func() error) error
 		return err
 	}
 	_, name, _ := strings.Cut(method, "/")
+	if slices.Contains(changing, name) {
+		defer b.world.Gate.Turn()()
+	}
+	if b.world.Gate.Pass(ctx) != nil {
+		return apid.ErrConnectionLost
+	}
 	b.locked(func() { loseRequest = b.loses(fault.DropRequest, name) })
 	if loseRequest {
 		return apid.ErrConnectionLost

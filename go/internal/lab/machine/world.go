@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"daytwo.talos/internal/lab/apid"
+	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/door"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
@@ -40,6 +41,7 @@ type Surroundings struct {
 	Kube     kubernetes.Interface
 	Kubelets *kubelet.Fleet
 	Relay    *member.Relay
+	Gate     *breakpoint.Gate
 
 	Record func(journal.Entry)
 	// Manifests receives a control plane node's bootstrap manifests when they change. It must not block.
@@ -182,7 +184,7 @@ func (w *World) newPorts(host func() *Machine) *ports {
 			b.server.Accept(conn)
 		}),
 		kubernetes: door.New(kubernetesPort, func(conn net.Conn) {
-			door.Forward(conn, netip.AddrPortFrom(w.Network.Inside(), kubernetesPort).String())
+			door.Forward(w.Gate.Guard(conn), netip.AddrPortFrom(w.Network.Inside(), kubernetesPort).String())
 		}),
 	}
 }
