@@ -114,7 +114,7 @@ func (r *run) planOne(ctx context.Context, member cluster.Member) (*job, error) 
 
 	// A config that is refused already is not sent: it may hold another cluster's secrets.
 	if plan.Mode != None && len(finding.Blockers(r.tracker.Policy.Apply(plan.Findings))) == 0 {
-		needsReboot, err := j.target.dryRun(ctx, plan.Submitted())
+		needsReboot, err := j.target.dryRun(ctx, plan.Current.Active, plan.Submitted())
 		if err != nil {
 			return nil, err
 		}

@@ -39,7 +39,7 @@ func Edit(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, m
 
 	node.known = append(current.configs(), wanted.configs()...)
 
-	needsReboot, err := node.dryRun(ctx, wanted.Active)
+	needsReboot, err := node.dryRun(ctx, current.Active, wanted.Active)
 	if err != nil {
 		return nil, err
 	}

@@ -159,14 +159,6 @@ func (p *Plan) MergeBack() (string, error) {
 	return string(text), err
 }
 
-// bootOnly lists what Talos reads only while it boots. Up to 1.13 a node knows
-// this of its main document; from 1.14 it never asks for a reboot.
-var bootOnly = []string{
-	"machine.files", "machine.env", "machine.disks", "machine.systemDiskEncryption", "machine.token",
-	"machine.features.rbac", "machine.features.apidCheckExtKeyUsage", "machine.features.diskQuotaSupport",
-	"EnvironmentConfig:", "SecurityProfileConfig:",
-}
-
 // Resolve settles whether the node reboots, given its own answer to a dry run.
 func (p *Plan) Resolve(nodeAsksForReboot bool) {
 	var paths []string

@@ -146,3 +146,16 @@ func TestASettingIsWrittenInTheFormThatTheConfigUses(t *testing.T) {
 		assert.Equal(t, "r.example/installer:v1.14.0", machineconfig.InstallImage.Get(changed))
 	}
 }
+
+func TestAsksForReboot(t *testing.T) {
+	for patch, want := range map[string]bool{
+		env:                                    true,
+		"machine: {udev: {rules: [a]}}":        true,
+		"machine: {features: {rbac: true}}":    true,
+		sanA:                                   false,
+		"cluster: {proxy: {disabled: true}}":   false,
+		"{apiVersion: v1, kind: FutureConfig}": false,
+	} {
+		assert.Equal(t, want, machineconfig.AsksForReboot(document.Diff(base(t, same), base(t, patch))), patch)
+	}
+}

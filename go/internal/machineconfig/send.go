@@ -35,7 +35,7 @@ type target struct {
 
 // dryRun has the node judge a config. It asks in try mode, since a dry run in
 // any other cancels the revert of a config that someone is trying.
-func (t *target) dryRun(ctx context.Context, config *document.Config) (needsReboot bool, err error) {
+func (t *target) dryRun(ctx context.Context, active, config *document.Config) (needsReboot bool, err error) {
 	request, err := t.request(config, machine.ApplyConfigurationRequest_TRY, time.Minute)
 	if err != nil {
 		return false, err
@@ -49,11 +49,15 @@ func (t *target) dryRun(ctx context.Context, config *document.Config) (needsRebo
 		return err
 	})
 
-	if client.StatusCode(err) == codes.InvalidArgument && strings.HasPrefix(err.Error(), needsRebootText) {
+	switch code := client.StatusCode(err); {
+	case code == codes.InvalidArgument && strings.HasPrefix(err.Error(), needsRebootText):
 		return true, nil
+	case code == codes.Internal && strings.HasPrefix(err.Error(), "runtime error: index out of range"):
+		// Talos 1.12 panics while it writes some diffs, which is after it has found the config valid.
+		return AsksForReboot(document.Diff(active, config)), nil
+	default:
+		return false, t.scrubbed(err)
 	}
-
-	return false, t.scrubbed(err)
 }
 
 const needsRebootText = "this config change can't be applied in immediate mode"

@@ -66,6 +66,12 @@ func (c *call) run(node Node, send func(proto.Message) error) error {
 	stream := &replay{ServerStream: c.stream, ctx: ctx, request: c.request, send: send}
 	var reply any
 	err := node.Serve(ctx, c.service+"/"+name, func() (err error) {
+		// As in Talos, whose library for diffs panics on some configs.
+		defer func() {
+			if p := recover(); p != nil {
+				err = status.Errorf(codes.Internal, "%v", p)
+			}
+		}()
 		for _, unary := range services[c.service].Methods {
 			if unary.MethodName == name {
 				reply, err = unary.Handler(node.Service(c.service), ctx, stream.RecvMsg, nil)

@@ -174,7 +174,7 @@ func (b *boot) applyLive(cfg *nodeconfig.Config, mode machineapi.ApplyConfigurat
 // save needs the lock.
 func (b *boot) save(cfg *nodeconfig.Config) {
 	b.singleOut(cfg)
-	b.disk.config = cfg
+	b.disk.config, b.disk.saved = cfg, time.Now()
 	if b.system.Version.Minor >= 10 {
 		b.store.PublishConfig(config.PersistentID, cfg.Raw)
 	}

@@ -40,7 +40,7 @@ func (b *boot) files(absolute string) (system fs.FS, name string) {
 		}
 		// Later versions keep STATE unmounted.
 		if b.disk.config != nil && version.Minor < 10 {
-			files["system/state/config.yaml"] = &fstest.MapFile{Data: b.disk.config.Raw}
+			files["system/state/config.yaml"] = &fstest.MapFile{Data: b.disk.config.Raw, ModTime: b.disk.saved}
 		}
 		system = files
 	})

@@ -47,6 +47,7 @@ type disk struct {
 	staged   string
 	identity string
 	config   *nodeconfig.Config // nil means maintenance mode
+	saved    time.Time
 	images   []pulledImage
 }
 

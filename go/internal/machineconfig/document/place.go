@@ -64,6 +64,11 @@ func (p Place) Item() Place {
 	return item
 }
 
+// Kind is the kind of the document that the place is in.
+func (p Place) Kind() string {
+	return p.kind
+}
+
 // Known reports whether machinery knows what belongs here.
 func (p Place) Known() bool {
 	return p.goType != nil
