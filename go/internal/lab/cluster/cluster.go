@@ -116,7 +116,7 @@ func (l *lab) assemble(network machine.Network) error {
 		return err
 	}
 	l.world, err = machine.NewWorld(l.ctx, machine.Surroundings{
-		Dir: l.dir, Plan: l.plan, Network: network, Secrets: secrets, Stranger: strangers.Certs.OS,
+		Dir: l.dir, Plan: l.plan, Network: network, Secrets: secrets, Stranger: strangers.Certs.Etcd,
 		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay, Gate: &l.gate,
 		Record: l.record, Manifests: l.wantManifests, EtcdReplaced: l.restartKubernetes,
 	})

@@ -30,7 +30,7 @@ const (
 
 const controllers = "deployment,replicaset,replicationcontroller,statefulset,daemonset,job,disruption,nodelifecycle," +
 	"taint-eviction-controller,garbagecollector,podgc,namespace,serviceaccount,persistentvolume-binder,pvc-protection," +
-	"pv-protection,ephemeral-volume,endpoint,endpointslice,horizontalpodautoscaling,resourcequota"
+	"pv-protection,ephemeral-volume,endpoint,endpointslice,horizontalpodautoscaling,resourcequota,root-ca-cert-publisher"
 
 // CheckPrograms says which program is missing from PATH.
 func CheckPrograms() error {
@@ -117,7 +117,7 @@ func (c *ControlPlane) Start(ctx context.Context, fail func(error)) error {
 	// The stand-in kubelets mark a silent node themselves. A short grace period would mark live ones on a busy host.
 	c.run(ctx, fail, "kube-controller-manager", append(shared, "--controllers="+controllers,
 		"--node-monitor-period=1s", "--node-monitor-grace-period=1h", "--node-startup-grace-period=1h",
-		"--node-eviction-rate=100", "--pvclaimbinder-sync-period=2s")...)
+		"--node-eviction-rate=100", "--pvclaimbinder-sync-period=2s", "--root-ca-file="+c.file("ca.crt"))...)
 	c.run(ctx, fail, "kube-scheduler", shared...)
 	return nil
 }
@@ -134,7 +134,7 @@ func (c *ControlPlane) run(ctx context.Context, fail func(error), program string
 		if err == nil {
 			cmd := exec.CommandContext(ctx, program, args...)
 			cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = logFile, logFile, dieWithParent()
-			cmd.Env = append(os.Environ(), "GOGC=400", "GOMEMLIMIT=1GiB")
+			cmd.Env = append(os.Environ(), "GOGC=300")
 			err = errors.Join(cmd.Run(), logFile.Close())
 		}
 		if ctx.Err() == nil {

@@ -104,6 +104,8 @@ func (b *boot) startServices() {
 	if b.disk.identity == "" {
 		b.disk.identity = rand.Text()
 	}
+	// Talos writes its config to STATE at each boot.
+	b.disk.saved = time.Now()
 	b.activate(b.disk.config)
 	if b.ControlPlane {
 		b.startEtcd()

@@ -3,6 +3,8 @@ package machine
 import (
 	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -116,7 +118,7 @@ func (b *boot) kubeletSpec() kubelet.Spec {
 		Labels:      map[string]string{corev1.LabelHostname: b.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
 		Annotations: b.config.Machine().NodeAnnotations(),
 		Info: corev1.NodeSystemInfo{
-			MachineID: b.disk.identity, SystemUUID: b.uuid, BootID: b.id, OperatingSystem: "linux", Architecture: "amd64",
+			MachineID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(b.disk.identity))), SystemUUID: b.uuid, BootID: b.id, OperatingSystem: "linux", Architecture: "amd64",
 			OSImage: "Talos (" + b.system.Version.String() + ")", KernelVersion: b.system.Version.Defaults().Kernel,
 			KubeletVersion: b.versions[nodeconfig.Kubelet], ContainerRuntimeVersion: "containerd://2.0.0",
 		},

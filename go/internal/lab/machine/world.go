@@ -36,7 +36,7 @@ type Surroundings struct {
 	Plan    *scenario.Plan
 	Network Network
 	Secrets *secrets.Bundle
-	// Stranger signs the certificates of nodes in maintenance mode.
+	// Stranger signs the certificates of nodes in maintenance mode. Its name must differ from a Talos authority's.
 	Stranger *pki.Pair
 	Kube     kubernetes.Interface
 	Kubelets *kubelet.Fleet
