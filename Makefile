@@ -17,7 +17,8 @@ toolbox: $(TOOLBOX)/.installed
 
 $(TOOLBOX)/.installed: tests/toolbox.yml
 $(TOOLBOX)-extras/.installed: tests/toolbox-extras.yml
-$(TOOLBOX)/.installed $(TOOLBOX)-extras/.installed:
+$(TOOLBOX)-peers/.installed: tests/toolbox-peers.yml
+$(TOOLBOX)/.installed $(TOOLBOX)-extras/.installed $(TOOLBOX)-peers/.installed:
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda: the toolbox comes from conda-forge." >&2; exit 1; }
 	cmp -s $< $@ || { rm -rf "$(@D)" && $(CONDA) env create --yes --quiet --prefix "$(@D)" --file $<; }
 	cp $< $@
@@ -45,6 +46,10 @@ build-lab:
 
 demo: toolbox build
 	tests/demo
+
+# It wants the machine to itself. The figures and the chart go to build/bench/.
+bench: toolbox $(TOOLBOX)-peers/.installed build
+	cd go && go test -count=1 -v -timeout 1h -tags bench ./e2e/bench
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= build/dist

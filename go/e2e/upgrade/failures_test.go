@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -64,7 +65,7 @@ func checkBadBoots(t *testing.T, s *site) {
 	for _, fault := range []string{"drop-reply", "drop-request"} {
 		s.step(t, "after a "+fault+" the node boots exactly once", func(t *testing.T) {
 			s.Fault(t, "w1", fault, "Reboot")
-			assert.Contains(t, s.Module(t, "talos_reboot", args{"nodes": "w1"}).OK(t).Stderr, "the reply was lost")
+			assert.Contains(t, s.Module(t, "talos_reboot", args{"nodes": "w1", "_daytwo_progress": true}).OK(t).Stderr, "the reply was lost")
 			assert.Equal(t, []string{"boot w1"}, s.did(t, journal.Boot))
 		})
 	}
@@ -77,7 +78,7 @@ func checkBadBoots(t *testing.T, s *site) {
 		s.await(t, journal.Upgrade, "w2")
 		run.Kill()
 
-		assert.Contains(t, s.Module(t, "talos_upgrade", request).OK(t).Stderr, "wait for the upgrade that an earlier run began")
+		assert.Contains(t, s.Module(t, "talos_upgrade", request).OK(t).Stdout, "wait for the upgrade that an earlier run began")
 		assert.Equal(t, []string{"upgrade w2", "boot w2"}, s.did(t, journal.Upgrade, journal.Boot))
 		s.ClearFault(t, "w2", "slow-install")
 		s.requireNothingLeft(t)
@@ -95,14 +96,11 @@ func checkStuckDrains(t *testing.T, s *site) {
 		s.deploy(t, name, 2, "", "")
 		s.Kubectl(t, "uncordon", "w2", "w3")
 		s.budget(t, name, "maxUnavailable: 1")
-		s.Fault(t, "w2", "pods-unready")
-		s.Fault(t, "w3", "pods-unready")
+		s.Kubectl(t, "rollout", "pause", "-n", name, "deployment/app")
+		s.Kubectl(t, "patch", "-n", name, strings.TrimSpace(s.Kubectl(t, "get", "-n", name, "replicasets", "-o", "name")),
+			"-p", `{"spec": {"template": {"metadata": {"annotations": {"lab.talos.daytwo.dev/ready": "false"}}}}}`)
 
-		t.Cleanup(func() {
-			s.undeploy(t, name)
-			s.ClearFault(t, "w2", "pods-unready")
-			s.ClearFault(t, "w3", "pods-unready")
-		})
+		t.Cleanup(func() { s.undeploy(t, name) })
 	}
 
 	requireGivenBack := func(t *testing.T, result labtest.Result, name string) {
@@ -116,7 +114,7 @@ func checkStuckDrains(t *testing.T, s *site) {
 
 	s.step(t, "a budget that refuses until the timeout leaves nothing installed and no cordon", func(t *testing.T) {
 		stuck(t, "held")
-		result := s.Module(t, "talos_upgrade", args{"nodes": "w1", "version": s.next(), "delete_options": args{"wait_timeout": 4}})
+		result := s.Module(t, "talos_upgrade", args{"nodes": "w1", "version": s.next(), "delete_options": args{"wait_timeout": 6}})
 		requireGivenBack(t, result.Fails(t, "timeout"), "held")
 	})
 
