@@ -10,7 +10,10 @@ action_groups:
   talos:
     - talos_config
     - talos_config_info
+    - talos_etcd_defrag
     - talos_etcd_info
+    - talos_etcd_member
+    - talos_etcd_recover
     - talos_etcd_snapshot
     - talos_health
     - talos_image_pull
@@ -19,6 +22,9 @@ action_groups:
     - talos_logs
     - talos_reboot
     - talos_reboot_plan
+    - talos_remove_node
+    - talos_replace_node
+    - talos_reset
     - talos_rollback
     - talos_upgrade
     - talos_upgrade_plan

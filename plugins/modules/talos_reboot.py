@@ -151,7 +151,7 @@ options:
         default: 0
   drain:
     description:
-      - Whether to drain a node before it goes down.
+      - Whether to drain a node before it goes down. The drain may take 15 minutes, or O(delete_options.wait_timeout).
     type: bool
     default: true
   owner:

@@ -7,12 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"strconv"
 	"sync"
 	"time"
-
-	"github.com/siderolabs/talos/pkg/machinery/constants"
 
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/kube"
@@ -156,6 +152,6 @@ func (c *Cluster) learnFallbacks(members []Member) {
 	c.learnTalosFallbacks(members)
 
 	for _, member := range ControlPlanes(members) {
-		c.kube.AddFallbacks(net.JoinHostPort(member.Address, strconv.Itoa(constants.DefaultControlPlanePort)))
+		c.kube.AddFallbacks(APIServer(member))
 	}
 }

@@ -2,8 +2,11 @@ package cluster
 
 import (
 	"context"
+	"net"
 	"slices"
+	"strconv"
 
+	"github.com/siderolabs/talos/pkg/machinery/constants"
 	clusterres "github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 
 	"daytwo.talos/internal/finding"
@@ -78,4 +81,9 @@ func (c *Cluster) Identity(ctx context.Context) (Identity, error) {
 	}
 
 	return identity, err
+}
+
+// APIServer is where a control plane node serves Kubernetes.
+func APIServer(member Member) string {
+	return net.JoinHostPort(member.Address, strconv.Itoa(constants.DefaultControlPlanePort))
 }

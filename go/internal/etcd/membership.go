@@ -27,9 +27,14 @@ const (
 	membershipPause = time.Second
 )
 
-// Without is the state that removing a member would leave.
+// Without is the state that removing a member would leave. If it leads, another takes over.
 func (s State) Without(id string) State {
+	leaving, _ := s.ByID(id)
 	s.Members = slices.DeleteFunc(slices.Clone(s.Members), func(m Member) bool { return m.ID == id })
+
+	if i := slices.IndexFunc(s.Members, func(m Member) bool { return m.Healthy && !m.Learner }); leaving.Leader && i >= 0 {
+		s.Members[i].Leader = true
+	}
 
 	return s
 }
@@ -113,7 +118,7 @@ func Remove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, n
 	var last error
 
 	for try := 0; ; try++ {
-		state, member, err := readyToRemove(ctx, api, tracker, nodes, id)
+		state, member, err := ReadyToRemove(ctx, api, tracker, nodes, id)
 
 		switch {
 		case err != nil:
@@ -138,8 +143,8 @@ func Remove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, n
 	}
 }
 
-// readyToRemove returns no member if it is gone already.
-func readyToRemove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, id string) (State, Member, error) {
+// ReadyToRemove moves leadership off a member, and judges its removal on the state that this left. It returns no member if it is gone already.
+func ReadyToRemove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, id string) (State, Member, error) {
 	state, err := ObserveSettled(ctx, api, nodes)
 
 	if member, _ := state.ByID(id); err == nil && member.Leader && len(finding.Blockers(state.CanRemove(member))) == 0 {

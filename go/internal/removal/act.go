@@ -1,0 +1,217 @@
+package removal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"daytwo.talos/internal/drain"
+	"daytwo.talos/internal/etcd"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/kubenode"
+	"daytwo.talos/internal/lock"
+	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/wipe"
+)
+
+const (
+	resetAction = "reset"
+	// The pods of a dead node never stop, so its drain only asks.
+	deadDrainTimeout = 2 * time.Minute
+	cleanUpTimeout   = 15 * time.Second
+)
+
+func (r *run) takeOut(ctx context.Context, plan Plan) error {
+	if err := r.session.Renew(); err != nil {
+		return err
+	}
+
+	if r.opts.Cleared != nil {
+		if err := r.opts.Cleared(ctx, plan, r.view.Etcd); err != nil {
+			return err
+		}
+	}
+
+	if r.opts.Wipe.Returns() {
+		return r.wipeInPlace(ctx, plan)
+	}
+
+	if err := r.drain(ctx, plan); err != nil {
+		return err
+	}
+
+	if plan.Err == nil {
+		if err := r.reset(ctx, plan); err != nil {
+			return err
+		}
+	}
+
+	if err := r.dropMember(ctx, plan); err != nil || !r.opts.DeleteNode || plan.Object == nil {
+		return err
+	}
+
+	if err := r.session.Renew(); err != nil {
+		return err
+	}
+
+	if err := kubenode.Delete(ctx, r.session.Kube, r.tracker, plan.Object); err != nil {
+		return err
+	}
+
+	_, err := operation.Update(ctx, r.session.Kube, func(record *operation.Record) error {
+		record.Forget(plan.Name)
+
+		return nil
+	})
+
+	return err
+}
+
+// leaves reports whether the node's member can take itself out. A graceful reset with one that cannot wipes nothing.
+func (p Plan) leaves() bool { return p.Etcd().Alive && !p.Etcd().Learner }
+
+// wipeInPlace is a reboot with a wipe on the way, and is guarded and resumed as a reboot is.
+func (r *run) wipeInPlace(ctx context.Context, plan Plan) error {
+	request := r.opts.Wipe
+	request.Graceful = plan.leaves()
+
+	err := r.session.TakeDown(maintenance.Task{
+		Node: plan.Node, Action: resetAction, Want: operation.Image{Version: plan.Version},
+		Send: func(ctx context.Context) error { return request.Send(ctx, r.cluster.Talos.Node(plan.Address)) },
+	})
+	if err != nil || !plan.ControlPlane {
+		return err
+	}
+
+	state, err := etcd.AwaitVoter(ctx, r.cluster.Talos, r.tracker, r.view.Known, etcd.Selector{Name: plan.Name})
+	r.result.MembersAfter = state.Members
+
+	if _, kept := state.ByID(plan.Etcd().ID); kept && err == nil {
+		return finding.Failf(wipe.Failed, "%s came back as the same etcd member, so its reset failed. Read why with talos_logs", plan.Name)
+	}
+
+	return err
+}
+
+func (r *run) drain(ctx context.Context, plan Plan) error {
+	if plan.Object == nil || r.opts.SkipDrain || plan.Err != nil && plan.Intent != nil {
+		return nil
+	}
+
+	opts := r.opts.Drain
+
+	if !plan.dead {
+		if _, err := drain.Drain(ctx, r.session.Kube, r.tracker, []string{plan.Name}, opts); err != nil {
+			return fmt.Errorf("%s is Ready, so it is left intact and running. %w", plan.Name, err)
+		}
+
+		return nil
+	}
+
+	defer r.tracker.Step(plan.Name, "drain what can be drained")()
+
+	// Its blockers are not this run's, so it keeps an account of its own.
+	own := &progress.Tracker{Policy: r.tracker.Policy, Say: func(line string) { r.tracker.Sayf("%s", line) }}
+	opts.Timeout, opts.WaitForReplacements = min(cmp.Or(opts.Timeout, deadDrainTimeout), deadDrainTimeout), false
+
+	_, err := drain.Drain(ctx, r.session.Kube, own, []string{plan.Name}, opts)
+	if own.Changed() {
+		r.tracker.MarkChanged()
+	}
+
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+
+	return r.tracker.Judge(plan.Name+" was not removed.", finding.Finding{
+		Code: DrainFailed, Severity: finding.Warning, Node: plan.Name,
+		Message: "it is not Ready, so there is nothing left to protect, and its failed drain is passed over: " + err.Error(),
+	})
+}
+
+func (r *run) reset(ctx context.Context, plan Plan) error {
+	request := r.opts.Wipe
+	request.Graceful = plan.leaves() || !plan.ControlPlane && !plan.dead && !r.opts.SkipDrain
+
+	if err := r.lastLook(ctx, plan); err != nil {
+		return r.giveBack(ctx, plan, err)
+	}
+
+	bounded, cancel := context.WithTimeout(ctx, cmp.Or(r.opts.RebootTimeout, maintenance.DefaultRebootTimeout))
+	defer cancel()
+
+	err := request.Run(bounded, r.cluster, r.tracker, plan.Node)
+
+	if err == nil && plan.leaves() {
+		// Talos gives up the whole reset if it cannot leave, and restarts: from outside, that looks like going down.
+		state, observeErr := etcd.ObserveSettled(ctx, r.cluster.Talos, r.view.Known)
+		if _, listed := state.ByID(plan.Etcd().ID); observeErr == nil && listed && state.HasQuorum() {
+			err = finding.Failf(wipe.Failed, "%s went down without leaving etcd, so its reset failed and it will restart. Run again once it is back", plan.Name)
+		}
+	}
+
+	if finding.Reason(err) == wipe.Failed {
+		return r.giveBack(ctx, plan, err)
+	}
+
+	return err
+}
+
+// lastLook judges quorum again, since the drain may have been long, and writes the intent.
+func (r *run) lastLook(ctx context.Context, plan Plan) error {
+	if err := r.session.Renew(); err != nil {
+		return err
+	}
+
+	if id := plan.Etcd().ID; id != "" {
+		if _, _, err := etcd.ReadyToRemove(ctx, r.cluster.Talos, r.tracker, r.view.Known, id); err != nil {
+			return err
+		}
+	}
+
+	if now := r.cluster.Inspect(ctx, plan.Member); now.Err != nil || now.BootID != plan.BootID {
+		return finding.Failf(finding.Unreachable, "%s went down or restarted during its drain, so it was not reset. Run again", plan.Name)
+	}
+
+	return fileIntent(ctx, r.session.Kube, plan.Target)
+}
+
+// giveBack undoes the drain of a node that is not going after all.
+func (r *run) giveBack(ctx context.Context, plan Plan, cause error) error {
+	if plan.Object == nil || finding.Reason(cause) == lock.Lost || finding.Reason(context.Cause(ctx)) == lock.Lost {
+		return cause
+	}
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+	defer cancel()
+
+	opts := r.opts.Drain
+	opts.WaitForReplacements = false
+
+	_, err := drain.Uncordon(ctx, r.session.Kube, r.tracker, []string{plan.Name}, opts)
+	if err = errors.Join(err, kubenode.Annotate(ctx, r.session.Kube, plan.Name, intentAnnotation, nil)); err != nil {
+		return fmt.Errorf("%w\n%s may still be cordoned (%s)", cause, plan.Name, err.Error())
+	}
+
+	return fmt.Errorf("%w\n%s keeps its data, and no cordon of ours", cause, plan.Name)
+}
+
+// dropMember removes a member that did not leave by itself.
+func (r *run) dropMember(ctx context.Context, plan Plan) error {
+	if plan.Etcd().ID == "" {
+		return nil
+	}
+
+	if err := r.session.Renew(); err != nil {
+		return err
+	}
+
+	state, err := etcd.Remove(ctx, r.cluster.Talos, r.tracker, r.view.Known, plan.Etcd().ID)
+	r.result.MembersAfter = state.Members
+
+	return err
+}

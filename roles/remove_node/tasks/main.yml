@@ -1,0 +1,20 @@
+---
+- name: Start from the endpoints that were given
+  ansible.builtin.set_fact:
+    __remove_node_endpoints: []
+
+- name: Remove
+  module_defaults:
+    group/daytwo.talos.talos: "{{ __remove_node_access }}"
+    group/daytwo.talos.k8s: "{{ __remove_node_access }}"
+    daytwo.talos.talos_remove_node: "{{ __remove_node_take_out }}"
+  block:
+    - name: Check quorum, local data and the drain
+      daytwo.talos.talos_remove_node:
+        nodes: "{{ remove_node_name }}"
+      check_mode: true
+      register: __remove_node_plan
+
+    - name: Take the nodes out
+      ansible.builtin.include_tasks: remove.yml
+      when: __remove_node_plan is changed
