@@ -3,6 +3,7 @@ package nodeconfig
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,24 @@ type move struct {
 	kind, field, old string
 	// pem marks a value that was base64 in v1alpha1 and is plain text now.
 	pem bool
+}
+
+// convert rewrites a value for the other form. recode is the direction in which a PEM goes.
+func (m move) convert(value any, recode func(string) string) any {
+	if text, ok := value.(string); ok && m.pem {
+		return recode(text)
+	}
+	if flag, ok := value.(bool); ok && m.field == "enabled" {
+		return !flag
+	}
+	return value
+}
+
+func toBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+func fromBase64(text string) string {
+	plain, _ := base64.StdEncoding.DecodeString(text) // machinery has just encoded it
+	return string(plain)
 }
 
 var moves = []move{
@@ -44,6 +63,9 @@ var moves = []move{
 	{kind: "KubeSchedulerConfig", field: "image", old: "cluster.scheduler.image"},
 	{kind: "KubeSchedulerConfig", field: "extraArgs", old: "cluster.scheduler.extraArgs"},
 	{kind: "KubeProxyConfig", field: "image", old: "cluster.proxy.image"},
+	{kind: "KubeProxyConfig", field: "enabled", old: "cluster.proxy.disabled"},
+	{kind: "KubeCoreDNSConfig", field: "image", old: "cluster.coreDNS.image"},
+	{kind: "KubeCoreDNSConfig", field: "enabled", old: "cluster.coreDNS.disabled"},
 }
 
 // replaced names the part of v1alpha1 that may not stand beside a document of each kind.
@@ -53,6 +75,7 @@ var replaced = map[string]struct{ what, path string }{
 	"KubeControllerManagerConfig": {"kube-controller-manager config", "cluster.controllerManager"},
 	"KubeSchedulerConfig":         {"kube-scheduler config", "cluster.scheduler"},
 	"KubeProxyConfig":             {"kube-proxy config", "cluster.proxy"},
+	"KubeCoreDNSConfig":           {"CoreDNS config", "cluster.coreDNS"},
 	"KubeAPIServerCAConfig":       {"kube-apiserver CA", "cluster.ca"},
 	"KubeAggregatorCAConfig":      {"kube-apiserver aggregator CA", "cluster.aggregatorCA"},
 	"KubeServiceAccountConfig":    {"service account", "cluster.serviceAccount"},
@@ -95,10 +118,7 @@ func fold(docs documents) (documents, error) {
 func foldInto(main *document, docs documents) *document {
 	for _, m := range moves {
 		if value := docs.find(m.kind).get(m.field); value != nil {
-			if text, ok := value.(string); ok && m.pem {
-				value = base64.StdEncoding.EncodeToString([]byte(text))
-			}
-			main = main.with(m.old, value)
+			main = main.with(m.old, m.convert(value, toBase64))
 		}
 		if args, ok := main.get(m.old).(map[string]any); ok && m.field == "extraArgs" {
 			main = main.with(m.old, joinLists(args))
@@ -135,9 +155,7 @@ func unfold(docs documents) documents {
 	if controlPlane && main.get("cluster.allowSchedulingOnControlPlanes") != true {
 		taints, _ := main.get("machine.nodeTaints").(map[string]any)
 		withTaint := map[string]any{"node-role.kubernetes.io/control-plane": "NoSchedule"}
-		for key, value := range taints {
-			withTaint[key] = value
-		}
+		maps.Copy(withTaint, taints)
 		main = main.with("machine.nodeTaints", withTaint)
 	}
 	var added documents
@@ -146,20 +164,14 @@ func unfold(docs documents) documents {
 		if value == nil || value == "" {
 			continue
 		}
-		if m.pem {
-			text, _ := base64.StdEncoding.DecodeString(main.text(m.old)) // machinery has just encoded it
-			value = string(text)
-		}
 		if added.find(m.kind) == nil {
 			added = append(added, newDocument(m.kind))
 		}
-		*added.find(m.kind) = *added.find(m.kind).with(m.field, value)
+		*added.find(m.kind) = *added.find(m.kind).with(m.field, m.convert(value, fromBase64))
 		main = main.with(m.old, nil)
 	}
 	for _, old := range replaced {
-		if main.get(old.path+".disabled") != true {
-			main = main.with(old.path, nil)
-		}
+		main = main.with(old.path, nil)
 	}
 	for _, path := range []string{"machine.install", "machine.features.kubePrism", "cluster.controlPlane", "cluster.allowSchedulingOnControlPlanes"} {
 		main = main.with(path, nil)
