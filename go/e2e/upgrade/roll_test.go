@@ -137,7 +137,8 @@ func TestSingleNodeCluster(t *testing.T) {
 
 		assert.Contains(t, play.String(), "the only control plane node")
 		assert.Equal(t, "factory.talos.dev/metal-installer/"+emptySchematic+":v1.14.0", s.installed(t, "cp1"))
-		assert.Empty(t, s.did(t, journal.Evict))
+		assert.Empty(t, s.did(t, journal.Evict, journal.TalosEvict))
+		s.requireOneBootEach(t, "cp1")
 		s.requireRunning(t, "v1.14.0", "cp1")
 		s.requireNothingLeft(t)
 	})

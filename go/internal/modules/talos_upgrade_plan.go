@@ -49,7 +49,7 @@ var _ = register(ansible.Module[upgradePlanOptions, maintenance.Plan]{
 			func(connected *cluster.Cluster, all []cluster.Member, _ *maintenance.Options) (maintenance.RollPlanner, error) {
 				goal, err := goalOf(request, all)
 
-				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal}.Roll, err
+				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: new(false)}.Roll, err
 			})
 	},
 })

@@ -11,5 +11,6 @@ var (
 	PlatformMismatch   = finding.Define("platform_mismatch", "The installer is built for another platform than the node's.")
 	ImageUnavailable   = finding.Define("image_unavailable", "A node cannot pull an image.")
 	KubernetesUnpinned = finding.Define("kubernetes_unpinned", "The machine config names no kubelet image, so a Talos upgrade moves Kubernetes too.")
+	Staged             = finding.Define("upgrade_staged", "The upgrade installs in an extra boot, which skips Talos's own drain.")
 	NothingToRollBack  = finding.Define("not_on_from_version", "The node does not run the version that was to be rolled back, so it is left alone.")
 )

@@ -5,9 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/etcd"
 	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/machineconfig"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/operation"
@@ -22,7 +26,8 @@ type Planner struct {
 	Tracker *progress.Tracker
 	Goal    Goal
 
-	Stage      bool
+	// Stage is nil to leave the choice to the planner.
+	Stage      *bool
 	PowerCycle bool
 }
 
@@ -70,6 +75,20 @@ func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHop
 	hops, findings := []version.Version{p.Goal.Version}, []finding.Finding(nil)
 	if byHops {
 		hops, findings = p.Goal.Hops(slices.MinFunc(behind, func(a, b maintenance.Subject) int { return a.Version.Compare(b.Version) }).Version)
+	}
+
+	if p.Stage == nil {
+		stalls, err := p.ownDrainStalls(ctx)
+		if p.Stage = &stalls; err != nil {
+			return nil, nil, err
+		}
+
+		if stalls {
+			findings = append(findings, finding.Finding{
+				Code: Staged, Severity: finding.Info, Node: behind[0].Name,
+				Message: "the upgrade is staged, since on the only node Talos's own drain would stop the workloads and then wait five minutes for a budget.",
+			})
+		}
 	}
 
 	var passes []maintenance.Pass
@@ -131,6 +150,25 @@ func (p Planner) kubernetes(ctx context.Context) ([]cluster.Component, error) {
 	return cluster.Components(ctx, client, members)
 }
 
+// ownDrainStalls reports a one-node cluster with a budget, which cannot recover while that node is cordoned.
+func (p Planner) ownDrainStalls(ctx context.Context) (bool, error) {
+	client, err := p.Cluster.Kube(ctx)
+	if errors.Is(err, cluster.ErrKubernetesDown) {
+		return false, nil
+	}
+
+	nodes, err := client.Nodes(ctx)
+	if err != nil || len(nodes) != 1 {
+		return false, err
+	}
+
+	return kube.Call(ctx, func(ctx context.Context) (bool, error) {
+		budgets, err := client.PolicyV1().PodDisruptionBudgets("").List(ctx, metav1.ListOptions{})
+
+		return err == nil && slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return b.Status.DesiredHealthy > 0 }), err
+	})
+}
+
 func (p Planner) task(c candidate, hop version.Version) (maintenance.Task, []finding.Finding) {
 	machine, installer := c.machine, p.Goal.Installer(c.machine, hop)
 	findings := append(CheckPath(machine.Name, machine.Version, hop), CheckInstaller(machine, installer, hop)...)
@@ -150,7 +188,7 @@ func (p Planner) task(c candidate, hop version.Version) (maintenance.Task, []fin
 
 	// Talos makes a quorum check of its own, which would undo the operator's acceptance of ours.
 	risk := p.Tracker.Policy.Apply([]finding.Finding{{Code: etcd.QuorumAtRisk, Severity: finding.Blocker, Node: machine.Name}})
-	request := talos.Upgrade{Image: installer.String(), Stage: p.Stage, PowerCycle: p.PowerCycle, SkipEtcdChecks: risk[0].Severity != finding.Blocker}
+	request := talos.Upgrade{Image: installer.String(), Stage: *p.Stage, PowerCycle: p.PowerCycle, SkipEtcdChecks: risk[0].Severity != finding.Blocker}
 	api := p.Cluster.Talos.Node(c.node.Address)
 
 	return maintenance.Task{

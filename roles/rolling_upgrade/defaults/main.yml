@@ -13,7 +13,7 @@ rolling_upgrade_images: {}
 rolling_upgrade_schematic: ""
 rolling_upgrade_factory: ""
 rolling_upgrade_via: []
-rolling_upgrade_stage: false
+rolling_upgrade_stage: ""
 rolling_upgrade_update_install_image: false
 rolling_upgrade_rollback: false
 rolling_upgrade_reboot_mode: default

@@ -52,9 +52,8 @@ argument_specs:
         type: raw
         description: The versions to pass through, instead of the last known patch of each minor.
       rolling_upgrade_stage:
-        type: bool
-        default: false
-        description: Whether to install early in an extra boot.
+        type: raw
+        description: Whether to install early in an extra boot. By default only a one-node cluster with a disruption budget does.
       rolling_upgrade_update_install_image:
         type: bool
         default: false
