@@ -222,9 +222,8 @@ options:
     choices: [default, powercycle]
   stage:
     description:
-      - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail.
+      - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain.
     type: bool
-    default: false
   update_install_image:
     description:
       - Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone.
