@@ -195,10 +195,15 @@ func (s *Session) fly(task Task, flight operation.Flight) error {
 		sendErr := task.Send(s.ctx)
 		lost := errors.Is(sendErr, talos.ErrReplyLost)
 
-		if sendErr != nil && !lost {
-			done()
+		failure := finding.Failf(NotStarted, "%s never began its %s. Read why with talos_logs", flight.Node, task.Action)
 
-			return s.abortFlight(flight, refusedBy(flight, sendErr))
+		if sendErr != nil && !lost {
+			// A repeat may be refused because the first call is still at work, so only a first refusal is conclusive.
+			if failure = refusedBy(flight, sendErr); sends == 1 {
+				done()
+
+				return s.abortFlight(flight, failure)
+			}
 		}
 
 		s.tracker.MarkChanged()
@@ -219,7 +224,7 @@ func (s *Session) fly(task Task, flight operation.Flight) error {
 		if !lost || sends == mostSends || s.Renew() != nil {
 			done()
 
-			return s.abortFlight(flight, finding.Failf(NotStarted, "%s never began its %s. Read why with talos_logs", flight.Node, task.Action))
+			return s.abortFlight(flight, failure)
 		}
 	}
 }
