@@ -52,7 +52,7 @@ func newJob(t *testing.T, c core, lab *labtest.Lab, answers labtest.Args) job {
 func (j job) launch(t *testing.T, id string) *labtest.Process {
 	t.Helper()
 
-	return labtest.StartProcess(t, j.env, filepath.Join(extras, "bin", "python"), "-m", "ansible_runner",
+	return labtest.StartProcess(t, j.env, filepath.Join(extras, "bin", "python"), filepath.Join(extras, "runner", "usr", "bin", "ansible-runner"),
 		"run", j.dir, "--playbook", j.playbook, "--ident", id, "--json")
 }
 
