@@ -1,4 +1,4 @@
----
+--- # noqa: galaxy[no-repository]
 namespace: daytwo
 name: talos
 version: 0.1.0

@@ -22,19 +22,19 @@ inventory:
     natural_key: &inventory { type: inventory, organization: *organization, name: Talos controller }
 
 job_templates:
-  - &template
-    name: Talos rolling upgrade
+  - name: Talos rolling upgrade
     natural_key: { type: job_template, organization: *organization, name: Talos rolling upgrade }
     playbook: playbooks/rolling_upgrade.yml
-    project: *project
-    inventory: *inventory
-    execution_environment: *image
     # A launch shows the plan, unless the operator chooses Run.
     job_type: check
-    ask_job_type_on_launch: true
-    ask_credential_on_launch: true
-    ask_variables_on_launch: true
-    survey_enabled: true
+    <<: &common
+      project: *project
+      inventory: *inventory
+      execution_environment: *image
+      ask_job_type_on_launch: true
+      ask_credential_on_launch: true
+      ask_variables_on_launch: true
+      survey_enabled: true
     related:
       survey_spec:
         name: Upgrade
@@ -45,37 +45,38 @@ job_templates:
             question_description: Such as v1.9.6.
             type: text
             required: true
-          - &batch_size
-            variable: rolling_upgrade_batch_size
-            question_name: Workers at once
-            question_description: A count, or a percentage such as 25%.
-            type: text
-            required: true
-            default: "1"
-          - &skip
-            variable: rolling_upgrade_skip
-            question_name: Nodes to leave out
-            question_description: Names or addresses, with commas between them.
-            type: text
-            required: false
-            default: ""
-          - &accept
-            variable: rolling_upgrade_accept
-            question_name: Blockers to accept
-            question_description: Finding codes from a check run, with commas between them.
-            type: text
-            required: false
-            default: ""
+          - variable: rolling_upgrade_batch_size
+            <<: &batch_size
+              question_name: Workers at once
+              question_description: A count, or a percentage such as 25%.
+              type: text
+              required: true
+              default: "1"
+          - variable: rolling_upgrade_skip
+            <<: &skip
+              question_name: Nodes to leave out
+              question_description: Names or addresses, with commas between them.
+              type: text
+              required: false
+              default: ""
+          - variable: rolling_upgrade_accept
+            <<: &accept
+              question_name: Blockers to accept
+              question_description: Finding codes from a check run, with commas between them.
+              type: text
+              required: false
+              default: ""
 
-  - <<: *template
-    name: Talos rolling reboot
+  - name: Talos rolling reboot
     natural_key: { type: job_template, organization: *organization, name: Talos rolling reboot }
     playbook: playbooks/rolling_reboot.yml
+    job_type: check
+    <<: *common
     related:
       survey_spec:
         name: Reboot
         description: ""
         spec:
-          - { <<: *batch_size, variable: rolling_reboot_batch_size }
-          - { <<: *skip, variable: rolling_reboot_skip }
-          - { <<: *accept, variable: rolling_reboot_accept }
+          - { variable: rolling_reboot_batch_size, <<: *batch_size }
+          - { variable: rolling_reboot_skip, <<: *skip }
+          - { variable: rolling_reboot_accept, <<: *accept }

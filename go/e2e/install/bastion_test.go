@@ -61,7 +61,7 @@ func (b bastion) cached(t *testing.T) []string {
 func TestBastionRunsModulesFromItsCache(t *testing.T) {
 	onEachCore(t, func(t *testing.T, c core) {
 		b := startBastion(t, t.TempDir())
-		out := prober(t, c).mustRun(t, "ansible-playbook", "-i", b.inventory, playbook("bastion.yml"))
+		out := prober(t, c).mustRun(t, "ansible-playbook", "-i", b.inventory, playbook("probe/bastion.yml"))
 
 		assert.Equal(t, 1, count(out, "Copying the daytwo-talos binary to bastion"), out.String())
 		assert.NotContains(t, out.String(), "WARNING")
@@ -89,7 +89,7 @@ func TestBastionGetsTheBinaryOfItsOwnPlatform(t *testing.T) {
 	// A script marks which file was chosen, since this machine could not run the real one.
 	script := writeScript(t, filepath.Join(tools, other), `echo '{"failed": true, "msg": "this is `+other+`"}'`)
 
-	out := u.with("PATH="+systemPath(t)+":"+tools).run(t, "ansible-playbook", "-i", b.inventory, playbook("bastion.yml"))
+	out := u.with("PATH="+systemPath(t)+":"+tools).run(t, "ansible-playbook", "-i", b.inventory, playbook("probe/bastion.yml"))
 	assert.Contains(t, out.Stdout, "this is "+other)
 	require.Len(t, b.cached(t), 1)
 	assert.Equal(t, read(t, script), read(t, b.cached(t)[0]))

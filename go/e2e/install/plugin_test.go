@@ -36,7 +36,7 @@ func prober(t *testing.T, c core) user {
 func TestActionPluginPassesTasksOnFaithfully(t *testing.T) {
 	onEachCore(t, func(t *testing.T, c core) {
 		u := prober(t, c)
-		out := u.mustRun(t, "ansible-playbook", append(u.vaulted(t, "vaulted", "swordfish"), "-vvv", "-i", "no-ssh-here,", playbook("arguments.yml"))...)
+		out := u.mustRun(t, "ansible-playbook", append(u.vaulted(t, "vaulted", "swordfish"), "-vvv", "-i", "no-ssh-here,", playbook("probe/arguments.yml"))...)
 
 		assert.Contains(t, out.Stdout, "[no-ssh-here] probe has begun ********")
 		assert.Equal(t, 1, strings.Count(out.Stdout, "probe has begun ********"), "no_log silences progress")
@@ -59,7 +59,7 @@ func startWaiting(t *testing.T, u user, args ...string) waiting {
 	t.Helper()
 
 	w := waiting{file: filepath.Join(t.TempDir(), "waiting")}
-	w.Process = u.start(t, "ansible-playbook", append(args, "-e", "wait_file="+w.file, playbook("wait.yml"))...)
+	w.Process = u.start(t, "ansible-playbook", append(args, "-e", "wait_file="+w.file, playbook("probe/wait.yml"))...)
 
 	labtest.Eventually(t, "the module to start", func() bool {
 		text, _ := os.ReadFile(w.file)
