@@ -26,22 +26,27 @@ func Stream(path string, fill func(w io.Writer) error) error {
 
 // Build is Stream for a caller that reads back what it wrote before it is put in place.
 func Build(path string, fill func(file *os.File) error) error {
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.part")
+	sweep(filepath.Dir(path))
+
+	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+partSuffix)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 
 	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone already after the rename.
 
+	// Where locks do not work, nothing is swept either.
+	_ = claim(temporary)
+
 	if err = fill(temporary); err == nil {
 		err = temporary.Sync()
 	}
 
-	if err = errors.Join(err, temporary.Close()); err == nil {
+	if err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}
 
-	if err != nil {
+	if err = errors.Join(err, temporary.Close()); err != nil {
 		return fmt.Errorf("%s was not written: %w", path, err)
 	}
 
