@@ -56,7 +56,7 @@ func (n Node) ReadWithin(ctx context.Context, timeout time.Duration, rpc RPC) er
 		}
 
 		elsewhere, err := n.attempt(ctx, conn, timeout, rpc)
-		if !elsewhere || failovers == mostFailovers {
+		if !elsewhere && !cutOff(err) || failovers == mostFailovers {
 			return n.explain(ctx, err)
 		}
 	}
@@ -113,6 +113,11 @@ func (n Node) attempt(ctx context.Context, conn *connection, timeout time.Durati
 	default:
 		return false, err
 	}
+}
+
+// cutOff reports a connection that broke during the call, beyond an endpoint that still works. The node may be well.
+func cutOff(err error) bool {
+	return client.StatusCode(err) == codes.Unavailable && strings.Contains(err.Error(), "error reading from server")
 }
 
 // Transient reports whether an error says nothing of the request, only that no answer came.
