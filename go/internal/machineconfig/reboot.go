@@ -2,6 +2,8 @@ package machineconfig
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"daytwo.talos/internal/cluster"
@@ -10,6 +12,7 @@ import (
 	"daytwo.talos/internal/machineconfig/document"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/talos"
 )
 
 // rebootAction names our flights in the operation record.
@@ -126,21 +129,29 @@ func (r *run) reboot(ctx context.Context, j *job) error {
 		return err
 	}
 
-	err := r.session.TakeDown(maintenance.Task{Node: node, Action: rebootAction, Send: func(ctx context.Context) error {
-		if !staged {
+	err := r.session.TakeDown(maintenance.Task{
+		Node: node, Action: rebootAction,
+		Arm: func(ctx context.Context) error {
 			if err := j.checkUnchanged(ctx); err != nil {
 				return err
 			}
 
-			if err := j.target.stage(ctx, config); err != nil {
-				return err
-			}
+			err := j.target.stage(ctx, config)
+			staged = err == nil
 
-			staged = true
-		}
+			return err
+		},
+		Send: func(ctx context.Context) error {
+			err := j.target.api.Reboot(ctx, false)
+			staged = staged && err != nil && !errors.Is(err, talos.ErrReplyLost)
 
-		return j.target.api.Reboot(ctx, false)
-	}})
+			return err
+		},
+	})
+	if err != nil && staged {
+		return fmt.Errorf("%w\nThe config is staged on %s, which will take it at its next boot", err, node.Name)
+	}
+
 	if err != nil || r.opts.Check {
 		return err
 	}

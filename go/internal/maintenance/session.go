@@ -195,7 +195,7 @@ func (s *Session) cleanUpContext() (context.Context, context.CancelFunc) {
 // Guard applies the quorum rule to a control plane node that is about to go
 // down, moves leadership off it, and judges the state that this left.
 func (s *Session) Guard(member cluster.Member, members []cluster.Member) error {
-	if err := s.checkQuorum(member, members); err != nil || s.opts.Check || !member.ControlPlane {
+	if leads, err := s.checkQuorum(member, members); err != nil || s.opts.Check || !leads {
 		return err
 	}
 
@@ -211,17 +211,19 @@ func (s *Session) Guard(member cluster.Member, members []cluster.Member) error {
 	return s.judgeQuorum(member, state)
 }
 
-func (s *Session) checkQuorum(member cluster.Member, members []cluster.Member) error {
+func (s *Session) checkQuorum(member cluster.Member, members []cluster.Member) (leads bool, err error) {
 	if !member.ControlPlane {
-		return nil
+		return false, nil
 	}
 
 	state, err := etcd.ObserveSettled(s.ctx, s.cluster.Talos, members)
 	if err != nil {
-		return err
+		return false, err
 	}
 
-	return s.judgeQuorum(member, state)
+	own, _ := state.On(member.Name)
+
+	return own.Leader && len(state.Voters()) > 1, s.judgeQuorum(member, state)
 }
 
 func (s *Session) judgeQuorum(member cluster.Member, state etcd.State) error {

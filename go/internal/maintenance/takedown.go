@@ -38,6 +38,8 @@ type Task struct {
 	Installer string
 	// Prepare, if set, does what can be done and can fail before any cordon.
 	Prepare func(ctx context.Context) error
+	// Arm, if set, is done once on the drained node, before the last look at quorum.
+	Arm func(ctx context.Context) error
 	// Send makes the disruptive call, by talos.Node.Write.
 	Send func(ctx context.Context) error
 }
@@ -67,7 +69,7 @@ func (s *Session) TakeDown(tasks ...Task) error {
 			return err
 		}
 
-		if err := s.checkQuorum(first.Member, members); err != nil {
+		if _, err := s.checkQuorum(first.Member, members); err != nil {
 			return err
 		}
 	}
@@ -96,7 +98,7 @@ func (s *Session) TakeDown(tasks ...Task) error {
 		return s.abort(err, names(tasks)...)
 	}
 
-	return errors.Join(cluster.Each(tasks, func(task Task) error { return s.fly(task, flights[task.Node.Name]) })...)
+	return errors.Join(cluster.Each(tasks, func(task Task) error { return s.fly(task, flights[task.Node.Name], members) })...)
 }
 
 func (s *Session) prepare(tasks []Task) error {
@@ -183,7 +185,13 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error)
 }
 
 // fly makes the call and follows the node. After a lost reply it looks before it calls again.
-func (s *Session) fly(task Task, flight operation.Flight) error {
+func (s *Session) fly(task Task, flight operation.Flight, members []cluster.Member) error {
+	if task.Arm != nil {
+		if err := task.Arm(s.ctx); err != nil {
+			return s.abortFlight(flight, refusedBy(flight, err))
+		}
+	}
+
 	action := task.Action
 	if !task.Want.Version.IsZero() && task.Installer != "" {
 		action = fmt.Sprintf("%s from %s to %s", action, flight.From, task.Want.Version)
@@ -192,6 +200,13 @@ func (s *Session) fly(task Task, flight operation.Flight) error {
 	done := s.tracker.Step(flight.Node, action)
 
 	for sends := 1; ; sends++ {
+		// Writing the record, or watching after a lost call, can take long enough for a member to die or the lead to move.
+		if err := s.Guard(task.Node.Member, members); err != nil {
+			done()
+
+			return s.abortFlight(flight, err)
+		}
+
 		sendErr := task.Send(s.ctx)
 		lost := errors.Is(sendErr, talos.ErrReplyLost)
 

@@ -167,17 +167,28 @@ func (r *run) lastLook(ctx context.Context, plan Plan) error {
 		return err
 	}
 
-	if id := plan.Etcd().ID; id != "" {
-		if _, _, err := etcd.ReadyToRemove(ctx, r.cluster.Talos, r.tracker, r.view.Known, id); err != nil {
-			return err
-		}
+	if err := r.guardQuorum(ctx, plan); err != nil {
+		return err
 	}
 
 	if now := r.cluster.Inspect(ctx, plan.Member); now.Err != nil || now.BootID != plan.BootID {
 		return finding.Failf(finding.Unreachable, "%s went down or restarted during its drain, so it was not reset. Run again", plan.Name)
 	}
 
-	return fileIntent(ctx, r.session.Kube, plan.Target)
+	if err := fileIntent(ctx, r.session.Kube, plan.Target); err != nil {
+		return err
+	}
+
+	// That write waits out an outage of Kubernetes, however long.
+	return r.guardQuorum(ctx, plan)
+}
+
+func (r *run) guardQuorum(ctx context.Context, plan Plan) (err error) {
+	if id := plan.Etcd().ID; id != "" {
+		_, _, err = etcd.ReadyToRemove(ctx, r.cluster.Talos, r.tracker, r.view.Known, id)
+	}
+
+	return err
 }
 
 // giveBack undoes the drain of a node that is not going after all.
