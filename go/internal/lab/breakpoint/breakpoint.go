@@ -29,7 +29,8 @@ type Request struct {
 	Drop bool
 }
 
-func (r Request) matches(entry journal.Entry) bool {
+// Matches says whether an entry counts.
+func (r Request) Matches(entry journal.Entry) bool {
 	return slices.ContainsFunc(r.At, func(at string) bool {
 		action, object, _ := strings.Cut(at, ":")
 		return (action == entry.Action || action == AnyChange && entry.Change) && strings.HasPrefix(entry.Object, object)
@@ -70,7 +71,7 @@ func (g *Gate) Set(request Request) {
 func (g *Gate) Observe(entry journal.Entry) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !g.next.matches(entry) {
+	if !g.next.Matches(entry) {
 		return false
 	}
 	if g.next.Skip--; g.next.Skip >= 0 {

@@ -39,7 +39,6 @@ func (b *boot) EtcdSnapshot(_ *machineapi.EtcdSnapshotRequest, stream grpc.Serve
 			return fmt.Errorf("failed reading etcd snapshot: %w", err)
 		}
 		defer func() { _ = response.Snapshot.Close() }()
-		b.note(journal.Snapshot, "")
 		var source io.Reader = response.Snapshot
 		if truncated {
 			source = io.LimitReader(source, truncatedSize)
@@ -50,11 +49,17 @@ func (b *boot) EtcdSnapshot(_ *machineapi.EtcdSnapshotRequest, stream grpc.Serve
 			if n == 0 {
 				return nil
 			}
+			if err := b.world.Gate.Pass(stream.Context()); err != nil {
+				return err
+			}
 			if corrupt && count == corruptChunk {
 				chunk[0]++
 			}
 			if err := stream.Send(&common.Data{Bytes: chunk[:n]}); err != nil {
 				return err
+			}
+			if count == 0 {
+				b.note(journal.Snapshot, "")
 			}
 		}
 	})
