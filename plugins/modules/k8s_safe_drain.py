@@ -74,6 +74,10 @@ options:
     description:
       - URL of an HTTP proxy. The default is E(K8S_AUTH_PROXY).
     type: str
+  persist_config:
+    description:
+      - 'Accepted and ignored: a kubeconfig is never written.'
+    type: bool
   impersonate_user:
     description:
       - User to act as. The default is E(K8S_AUTH_IMPERSONATE_USER).

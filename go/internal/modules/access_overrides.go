@@ -26,6 +26,7 @@ type kubeOverrides struct {
 	ClientKey         string   `option:"client_key" aliases:"key_file" path:"true" doc:"Path of its key. The default is E(K8S_AUTH_KEY_FILE)."`
 	ValidateCerts     *bool    `option:"validate_certs" aliases:"verify_ssl" doc:"Whether to verify the API server's certificate. The default is E(K8S_AUTH_VERIFY_SSL), then the kubeconfig's setting."`
 	Proxy             string   `option:"proxy" secret:"true" doc:"URL of an HTTP proxy. The default is E(K8S_AUTH_PROXY)."`
+	PersistConfig     bool     `option:"persist_config" doc:"Accepted and ignored: a kubeconfig is never written."`
 	ImpersonateUser   string   `option:"impersonate_user" doc:"User to act as. The default is E(K8S_AUTH_IMPERSONATE_USER)."`
 	ImpersonateGroups []string `option:"impersonate_groups" doc:"Groups to act as."`
 }

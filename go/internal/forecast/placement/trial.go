@@ -159,7 +159,8 @@ func (o Obstacles) String() string {
 
 	var parts []string
 
-	for _, obstacle := range slices.SortedFunc(maps.Keys(o), func(a, b Obstacle) int { return cmp.Or(o[b]-o[a], cmp.Compare(a, b)) }) {
+	// The rarest obstacle is usually that of the nodes which came closest.
+	for _, obstacle := range slices.SortedFunc(maps.Keys(o), func(a, b Obstacle) int { return cmp.Or(o[a]-o[b], cmp.Compare(a, b)) }) {
 		parts = append(parts, fmt.Sprintf("%d %s", o[obstacle], obstacle))
 	}
 
