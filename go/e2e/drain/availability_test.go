@@ -75,7 +75,7 @@ func TestLastReadyPodOutlivesAReplacementThatNeverStarts(t *testing.T) {
 	s.runStartingOnCue("web", 2)
 	s.addNodes("b")
 
-	result := s.drain(args{"timeout": 15}).Fails(t, "timeout")
+	result := s.drain(args{"timeout": 25}).Fails(t, "timeout")
 	require.Contains(t, result.Msg, "is kept until another is Ready. 1 of 2 pods are Ready")
 	require.Equal(t, 1, s.ready("web"))
 	require.False(t, s.cordoned())

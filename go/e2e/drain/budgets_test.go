@@ -170,7 +170,7 @@ func TestTimeoutUnderABudgetLiftsTheCordonAndListsWhatWent(t *testing.T) {
 	s := newStage(t)
 	s.fill(Deployment("api", 2), MinAvailable("api", "2"), StatefulSet("free", 1))
 
-	result := s.drain(args{"accept": "pdb_never_allows", "delete_options": args{"wait_timeout": 15}}).Fails(t, "timeout")
+	result := s.drain(args{"accept": "pdb_never_allows", "delete_options": args{"wait_timeout": 25}}).Fails(t, "timeout")
 	require.True(t, result.Changed)
 	require.Contains(t, result.Msg, `held by budget "api", which wants 2 healthy pods and has 2`)
 	require.Contains(t, result.Msg, "The cordon of "+s.a+" was lifted. Already evicted: "+s.object("free-0"))

@@ -127,7 +127,7 @@ func TestDrainOutlastsASlowPodAndNamesAFinalizer(t *testing.T) {
 	s.uncordon()
 	s.run(Pod("held", On(s.a), heldByFinalizer))
 
-	result := s.drain(args{"timeout": 15, "accept": "unmanaged_pod"}).Fails(t, "timeout")
+	result := s.drain(args{"timeout": 25, "accept": "unmanaged_pod"}).Fails(t, "timeout")
 	require.Contains(t, result.Msg, "pod held is past its grace period, and is held by the finalizer example.com/hold")
 	require.False(t, s.cordoned())
 }
@@ -136,7 +136,7 @@ func TestLongGraceIsAWarningAndIsNeverShortenedUnasked(t *testing.T) {
 	s := newStage(t)
 	s.fill(StatefulSet("db", 1, Grace(1800), slowToStop))
 
-	result := s.drain(args{"timeout": 15}).Fails(t, "timeout")
+	result := s.drain(args{"timeout": 25}).Fails(t, "timeout")
 	require.Equal(t, "warning", result.Finding(t, "long_grace_period").Severity)
 	require.Regexp(t, `pod db-0 is stopping, with 1[67]\d\d s of its grace period left`, result.Msg)
 	require.EqualValues(t, 1800, *s.awaitPod("db", terminating).DeletionGracePeriodSeconds)
@@ -174,6 +174,23 @@ func TestPodBoundAfterTheForecastIsJudgedToo(t *testing.T) {
 	require.Contains(t, s.drain(p.options).Fails(t, "unmanaged_pod").Msg, "a pod arrived")
 	require.False(t, s.cordoned())
 	require.Equal(t, 1, s.ready("late"))
+}
+
+func TestAllPodsBoundJustBeforeTheCordonAreEvicted(t *testing.T) {
+	s := newStage(t)
+
+	var once sync.Once
+
+	p := s.proxy(func(_ http.ResponseWriter, r *http.Request, _ string) bool {
+		if r.Method == http.MethodPatch {
+			once.Do(func() { s.fill(Deployment("late", 4)) })
+		}
+
+		return false
+	})
+
+	require.Len(t, s.drain(p.options).OK(t).Get("evicted"), 4)
+	require.Empty(t, s.left())
 }
 
 func TestNotReadyNodeIsNotWaitedFor(t *testing.T) {

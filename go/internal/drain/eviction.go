@@ -27,9 +27,10 @@ type eviction struct {
 	// targets are the pods that are yet to go, and seen all that have been judged.
 	targets map[types.UID]*target
 	seen    map[types.UID]bool
-	// retries is how many more newcomers of each workload are evicted.
-	retries map[workload.Ref]int
-	turns   map[types.UID]*turn
+	// taken counts each workload's targets, and retaken those of them that were bound after the evictions began.
+	taken, retaken map[workload.Ref]int
+	begun          bool
+	turns          map[types.UID]*turn
 
 	answers  chan answer
 	inFlight int
@@ -58,7 +59,7 @@ type target struct {
 func (j *job) newEviction(ctx context.Context, p *plan) (*eviction, error) {
 	e := &eviction{
 		job: j, plan: p, workloads: standings{}, targets: map[types.UID]*target{}, seen: map[types.UID]bool{},
-		retries: map[workload.Ref]int{}, turns: map[types.UID]*turn{}, answers: make(chan answer, mostInFlight),
+		taken: map[workload.Ref]int{}, retaken: map[workload.Ref]int{}, turns: map[types.UID]*turn{}, answers: make(chan answer, mostInFlight),
 	}
 
 	for ref, w := range p.Workloads {
@@ -79,7 +80,7 @@ func (j *job) newEviction(ctx context.Context, p *plan) (*eviction, error) {
 
 		if pod.Action != forecast.Skip {
 			e.targets[pod.UID] = &target{action: pod.Action, order: pod.Order, surge: pod.Surge}
-			e.retries[pod.Owner]++
+			e.taken[pod.Owner]++
 			namespaces[pod.Namespace] = true
 		}
 	}
@@ -151,6 +152,10 @@ func (e *eviction) until(ctx context.Context, action string, pass func(now time.
 			}
 		}
 
+		if err := e.view.refusal(); err != nil {
+			return err
+		}
+
 		stale := e.view.stale()
 
 		if !stale {
@@ -215,6 +220,8 @@ func (e *eviction) track(pods []*corev1.Pod) error {
 		}
 	}
 
+	e.begun = true
+
 	maps.DeleteFunc(e.targets, func(uid types.UID, t *target) bool {
 		if t.inFlight {
 			return false
@@ -240,7 +247,9 @@ func (e *eviction) admit(pod *corev1.Pod) error {
 		return nil
 	}
 
-	if left, known := e.retries[ref]; workload.Live(pod) && known && (left <= 0 || e.plan.snapshot.IgnoresCordon(pod)) {
+	// The scheduler can be a moment late to see a cordon. A workload that keeps coming is bypassing it.
+	expected := e.taken[ref] - e.retaken[ref]
+	if e.begun && workload.Live(pod) && e.taken[ref] > 0 && (e.plan.snapshot.IgnoresCordon(pod) || e.retaken[ref] > expected+1) {
 		e.tracker.Report(forecast.Returned(pod))
 
 		return nil
@@ -250,7 +259,10 @@ func (e *eviction) admit(pod *corev1.Pod) error {
 		return err
 	}
 
-	e.retries[ref]--
+	if e.taken[ref]++; e.begun {
+		e.retaken[ref]++
+	}
+
 	e.targets[pod.UID] = &target{action: treatment.Action, order: treatment.Order}
 
 	return nil

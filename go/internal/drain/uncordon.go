@@ -199,6 +199,10 @@ func (j *job) awaitReturn(ctx context.Context, awaited standings) error {
 	var voice narrator
 
 	for {
+		if err := v.refusal(); err != nil {
+			return err
+		}
+
 		now := time.Now()
 		awaited.count(v, v.pods.Items(), nil, func(types.UID) bool { return false })
 

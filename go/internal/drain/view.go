@@ -3,6 +3,7 @@ package drain
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/forecast/workload"
 	"daytwo.talos/internal/kube"
@@ -23,7 +25,10 @@ import (
 
 // A view is the live state of what a job touches.
 type view struct {
-	wake  chan struct{}
+	wake chan struct{}
+	// refused is set if the credentials may list the nodes or the pods, and not watch them.
+	refused atomic.Pointer[error]
+
 	nodes *kube.Mirror[*corev1.Node]
 	pods  *kube.Mirror[*corev1.Pod]
 	// These two are nil unless they are needed and may be read.
@@ -46,12 +51,12 @@ func (j *job) follow(ctx context.Context, namespaces map[string]bool, extras ...
 	}
 
 	group.Go(func() (err error) {
-		v.nodes, err = followSome(ctx, j.client.CoreV1().Nodes(), metav1.ListOptions{}, v.wake, forecast.TrimNode)
+		v.nodes, err = followSome(ctx, j.client.CoreV1().Nodes(), metav1.ListOptions{}, v.wake, &v.refused, forecast.TrimNode)
 
 		return err
 	})
 	group.Go(func() (err error) {
-		v.pods, err = followSome(ctx, j.client.CoreV1().Pods(""), narrow, v.wake, func(pod *corev1.Pod) bool {
+		v.pods, err = followSome(ctx, j.client.CoreV1().Pods(""), narrow, v.wake, &v.refused, func(pod *corev1.Pod) bool {
 			workload.Trim(pod)
 
 			return namespaces[pod.Namespace] || slices.Contains(j.nodes, pod.Spec.NodeName)
@@ -74,7 +79,7 @@ func onNode(name string) metav1.ListOptions {
 // followBudgets lets evictions go out the moment that a budget opens. Without it they are tried at intervals.
 func (j *job) followBudgets(ctx context.Context, namespaces map[string]bool) func(*view) error {
 	return func(v *view) (err error) {
-		v.budgets, err = followSome(ctx, j.client.PolicyV1().PodDisruptionBudgets(""), metav1.ListOptions{}, v.wake,
+		v.budgets, err = followSome(ctx, j.client.PolicyV1().PodDisruptionBudgets(""), metav1.ListOptions{}, v.wake, nil,
 			func(budget *policyv1.PodDisruptionBudget) bool { return namespaces[budget.Namespace] })
 		if apierrors.IsForbidden(err) {
 			return nil
@@ -86,7 +91,7 @@ func (j *job) followBudgets(ctx context.Context, namespaces map[string]bool) fun
 
 func (j *job) followAttachments(ctx context.Context) func(*view) error {
 	return func(v *view) (err error) {
-		v.attachments, err = followSome(ctx, j.client.StorageV1().VolumeAttachments(), metav1.ListOptions{}, v.wake,
+		v.attachments, err = followSome(ctx, j.client.StorageV1().VolumeAttachments(), metav1.ListOptions{}, v.wake, nil,
 			func(a *storagev1.VolumeAttachment) bool { return slices.Contains(j.nodes, a.Spec.NodeName) })
 		if apierrors.IsForbidden(err) {
 			j.tracker.Report(forecast.Denied("list volumeattachments"))
@@ -96,6 +101,14 @@ func (j *job) followAttachments(ctx context.Context) func(*view) error {
 
 		return err
 	}
+}
+
+func (v *view) refusal() error {
+	if err := v.refused.Load(); err != nil {
+		return finding.Failf(finding.Credentials, "%w", *err)
+	}
+
+	return nil
 }
 
 // stale reports whether the nodes or the pods may have changed unseen.
@@ -140,14 +153,16 @@ func (v *view) anyCordonedBut(names []string) bool {
 // followSome is kube.Follow for only the objects that keep accepts, so that memory does not grow with the cluster.
 // An object that keep has accepted must stay acceptable.
 func followSome[T metav1.Object, L runtime.Object](
-	ctx context.Context, source kube.Source[L], opts metav1.ListOptions, wake chan<- struct{}, keep func(T) bool,
+	ctx context.Context, source kube.Source[L], opts metav1.ListOptions, wake chan<- struct{}, refused *atomic.Pointer[error], keep func(T) bool,
 ) (*kube.Mirror[T], error) {
-	return kube.Follow[T](ctx, sieve[T, L]{source, keep}, opts, wake)
+	return kube.Follow[T](ctx, sieve[T, L]{source, keep, refused}, opts, wake)
 }
 
 type sieve[T metav1.Object, L runtime.Object] struct {
 	source kube.Source[L]
 	keep   func(T) bool
+	// refused, if set, receives the error of a watch that is not allowed. Follow alone would list again each second.
+	refused *atomic.Pointer[error]
 }
 
 func (s sieve[T, L]) List(ctx context.Context, opts metav1.ListOptions) (*metav1.List, error) {
@@ -168,6 +183,10 @@ func (s sieve[T, L]) List(ctx context.Context, opts metav1.ListOptions) (*metav1
 
 func (s sieve[T, L]) Watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
 	watcher, err := s.source.Watch(ctx, opts)
+	if apierrors.IsForbidden(err) && s.refused != nil {
+		s.refused.Store(&err)
+	}
+
 	if err != nil {
 		return nil, err
 	}

@@ -221,6 +221,9 @@ func TestTogether(t *testing.T) {
 		"a workload must not lose all its pods": {func(w *world) {
 			w.deployment("web", "a b", NodeSelector(zone+"=east"), Avoiding("web", host))
 		}, "shop/web would have no Ready pod"},
+		"a volume must not lose all its replicas": {func(w *world) {
+			w.longhorn(LonghornPolicy("always-allow"), LonghornReplica("vol", "b"))
+		}, "Longhorn volume vol"},
 		"an operator's budget opens for one node": {func(w *world) {
 			w.osd("0", "a")
 			w.osd("1", "b")

@@ -52,7 +52,14 @@ func TestOperators(t *testing.T) {
 		},
 		"a standby that is stuck on a cordoned node is no help": {
 			given:    func(w *world) { w.postgres("a b", NodeSelector(zone+"=east")); w.node("b").Spec.Unschedulable = true },
-			findings: "pdb_never_allows! no_eligible_node", outcomes: "blocked", says: []string{"no standby (pg-1)"},
+			findings: "pdb_never_allows! no_eligible_node", outcomes: "blocked", says: []string{"the standby pg-1"},
+		},
+		"nor can three instances spare two": {
+			given: func(w *world) {
+				w.postgres("a b c", Avoiding("pg", host))
+				w.budget(Selecting(MinAvailable("", "1"), "pg", "cnpg.io/cluster=pg,cnpg.io/instanceRole=replica"))
+			},
+			nodes: "a b", findings: "pdb_never_allows! no_eligible_node", outcomes: "blocked waits",
 		},
 		"Longhorn keeps a last replica by default": {
 			given:    func(w *world) { w.longhorn() },

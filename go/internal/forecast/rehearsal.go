@@ -68,6 +68,7 @@ func (s *Snapshot) rehearse(nodes []string, opts Options) *rehearsal {
 	r.operators = operators.View{
 		Pods: s.index, Longhorn: s.longhorn, InService: r.inService,
 		Leaving: func(node string) bool { return r.leaving[node] },
+		Guarded: func(pod *corev1.Pod) bool { return len(s.budgetsOf[pod]) > 0 },
 		CanMove: func(pod *corev1.Pod) bool { return r.trial.Fits(s.candidate(pod)) },
 	}
 

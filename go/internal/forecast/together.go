@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"fmt"
+	"slices"
 
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast/workload"
@@ -25,7 +26,15 @@ func (s *Snapshot) Together(nodes []string, opts Options) (ok bool, why string) 
 	alone := map[workload.Ref]harm{}
 
 	for _, node := range nodes {
-		for ref, g := range s.rehearse([]string{node}, opts).groups {
+		single := s.rehearse([]string{node}, opts)
+
+		for _, volume := range batch.operators.Stranded(node) {
+			if !slices.Contains(single.operators.Stranded(node), volume) {
+				return false, fmt.Sprintf("Longhorn volume %s would have no healthy replica", volume)
+			}
+		}
+
+		for ref, g := range single.groups {
 			h, worst := g.harm(), alone[ref]
 			alone[ref] = harm{lost: worst.lost + h.lost, held: worst.held + h.held, down: worst.down || h.down}
 		}

@@ -31,7 +31,10 @@ func guardsPrimary(budget *policyv1.PodDisruptionBudget) bool {
 func (v View) switchoverImpasse(budget *policyv1.PodDisruptionBudget, primary *corev1.Pod) *Impasse {
 	cluster := postgresCluster(budget)
 
-	var unfit []string
+	var (
+		unfit        []string
+		fit, guarded bool
+	)
 
 	for _, pod := range v.Pods.Select(primary.Namespace, labels.SelectorFromValidatedSet(labels.Set{postgresClusterLabel: cluster})) {
 		// The cluster's jobs and poolers carry its label too.
@@ -40,10 +43,15 @@ func (v View) switchoverImpasse(budget *policyv1.PodDisruptionBudget, primary *c
 		}
 
 		if v.InService(pod.Spec.NodeName) || v.CanMove(pod) {
-			return nil
+			fit = true
+		} else {
+			unfit, guarded = append(unfit, pod.Name), guarded || v.Guarded(pod)
 		}
+	}
 
-		unfit = append(unfit, pod.Name)
+	// The old primary joins the standbys, whose budget spares only one.
+	if fit && !guarded {
+		return nil
 	}
 
 	if len(unfit) == 0 {
@@ -54,8 +62,8 @@ func (v View) switchoverImpasse(budget *policyv1.PodDisruptionBudget, primary *c
 	}
 
 	return &Impasse{
-		Evidence: fmt.Sprintf("the CloudNativePG cluster %q cannot switch over, as no standby (%s) is on a node that stays in service",
+		Evidence: fmt.Sprintf("the CloudNativePG cluster %q cannot spare its primary while the standby %s has no node that stays in service",
 			cluster, finding.Names(unfit)),
-		Remedy: "Bring a standby's node back into service, or drain fewer nodes at once.",
+		Remedy: "Bring that standby's node back into service, or drain fewer nodes at once.",
 	}
 }

@@ -23,6 +23,8 @@ type View struct {
 	InService func(node string) bool
 	// CanMove reports whether a node outside the drain could take the pod.
 	CanMove func(pod *corev1.Pod) bool
+	// Guarded reports whether a budget selects the pod.
+	Guarded func(pod *corev1.Pod) bool
 }
 
 // Impasse is why a budget will never open.
