@@ -105,7 +105,7 @@ attributes:
     description: Shows the state before and after, under C(--diff).
     support: none
 notes:
-  - Whatever has the shape of a key, a token or a password is hidden. Machine configs, Talos's folders of secrets and binary files are refused.
+  - Whatever has the shape of a key, a token or a password is hidden, and with C(os:admin) so is each secret value of the node's config. Machine configs, Talos's folders of secrets and binary files are refused.
   - Lines are cut at 2000 bytes, and each log at 1 MiB.
 author:
   - The daytwo.talos authors

@@ -74,6 +74,8 @@ func (s Spec) expand() ([]Spec, error) {
 	}
 
 	switch {
+	case strings.Count(s.APIVersion, "/") > 1:
+		return nil, fmt.Errorf("api_version: %q is not a group and version such as apps/v1", s.APIVersion)
 	case s.Kind != "" && s.Condition != "":
 		s.APIVersion = cmp.Or(s.APIVersion, "v1")
 

@@ -134,6 +134,8 @@ func (s Snapshot) nodesOut() []string {
 func (s Snapshot) dnsProblems() []Problem {
 	var problems []Problem
 
+	out := s.nodesOut()
+
 	for _, deployment := range s.DNS {
 		selector, err := metav1.LabelSelectorAsSelector(deployment.Spec.Selector)
 		if err != nil {
@@ -147,9 +149,14 @@ func (s Snapshot) dnsProblems() []Problem {
 			case pod.Namespace != deployment.Namespace || !selector.Matches(labels.Set(pod.Labels)):
 			case podReady(pod):
 				ready++
-			case s.LeftOut[pod.Spec.NodeName] && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded:
+			case slices.Contains(out, pod.Spec.NodeName) && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded:
 				excused++
 			}
+		}
+
+		// Pods on a node that is out are no news, unless they are all there is.
+		if ready == 0 {
+			excused = 0
 		}
 
 		// With every node left out, its pods have nowhere to run.

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"time"
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/diagnose"
 	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/machineconfig"
 	"daytwo.talos/internal/talos"
 )
 
@@ -48,7 +50,7 @@ var _ = register(ansible.Module[logsOptions, logsResult]{
 		"It works while Kubernetes is down.",
 	},
 	Notes: []string{
-		"Whatever has the shape of a key, a token or a password is hidden. Machine configs, Talos's folders of secrets and binary files are refused.",
+		"Whatever has the shape of a key, a token or a password is hidden, and with C(os:admin) so is each secret value of the node's config. Machine configs, Talos's folders of secrets and binary files are refused.",
 		"Lines are cut at 2000 bytes, and each log at 1 MiB.",
 	},
 	ReadOnly: true,
@@ -83,6 +85,8 @@ var _ = register(ansible.Module[logsOptions, logsResult]{
 		var failures []error
 
 		for _, read := range cluster.Each(members, func(member cluster.Member) nodeLogs {
+			maskConfig(ctx, call, connected, member)
+
 			return opts.read(ctx, member.Name, connected.Talos.Node(member.Address))
 		}) {
 			result.Logs, result.Diagnoses = append(result.Logs, read.Logs...), append(result.Diagnoses, read.Diagnoses...)
@@ -99,6 +103,21 @@ var _ = register(ansible.Module[logsOptions, logsResult]{
 		return errors.Join(failures...)
 	},
 })
+
+// maskConfig hides the secrets that have no telling shape. Whoever cannot read the config gets the logs all the same.
+func maskConfig(ctx context.Context, call *ansible.Call, connected *cluster.Cluster, member cluster.Member) {
+	// A shorter value, such as true, is more likely an ordinary word.
+	const shortest = 8
+
+	if connected.Talos.RequireAdmin("") != nil {
+		return
+	}
+
+	if state, err := machineconfig.Read(ctx, connected.Talos.Node(member.Address)); err == nil {
+		secrets := append(state.Active.Secrets(), state.Next().Secrets()...)
+		call.Mask(slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortest })...)
+	}
+}
 
 func (o *logsOptions) validate() error {
 	if o.Lines < 1 || o.Lines > diagnose.MostLines {

@@ -31,11 +31,7 @@ func Scrub(message string, configs ...*Config) string {
 	var secrets []string
 
 	for _, config := range configs {
-		for _, root := range config.roots {
-			Root(IDOf(root).Kind).visitSecrets(root, func(_ Place, secret *yaml.Node) {
-				secrets = append(secrets, spellings(secret.Value)...)
-			})
-		}
+		secrets = append(secrets, config.Secrets()...)
 	}
 
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
