@@ -18,6 +18,7 @@ action_groups:
     - talos_health
     - talos_image_pull
     - talos_info
+    - talos_k8s_upgrade
     - talos_kubeconfig
     - talos_logs
     - talos_reboot
@@ -28,3 +29,4 @@ action_groups:
     - talos_rollback
     - talos_upgrade
     - talos_upgrade_plan
+    - talos_upgrade_route

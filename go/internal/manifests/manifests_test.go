@@ -1,0 +1,93 @@
+package manifests_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"daytwo.talos/internal/manifests"
+)
+
+func object(t *testing.T, kind, fields string) *unstructured.Unstructured {
+	t.Helper()
+
+	text, err := yaml.YAMLToJSON([]byte("{apiVersion: v1, kind: " + kind + ", " + fields + "}"))
+	require.NoError(t, err)
+
+	made := &unstructured.Unstructured{}
+	require.NoError(t, made.UnmarshalJSON(text))
+
+	return made
+}
+
+func TestWhoOwnsAnObject(t *testing.T) {
+	const templated = "labels: {app.kubernetes.io/managed-by: Helm}"
+
+	for live, owner := range map[string]string{
+		templated + ", managedFields: [{manager: talos}, {manager: kubectl-rollout}]": "",
+		templated + ", annotations: {meta.helm.sh/release-name: cilium}":              "the Helm release cilium",
+		"labels: {kustomize.toolkit.fluxcd.io/name: apps}":                            "Flux's Kustomization apps",
+		"annotations: {argocd.argoproj.io/tracking-id: dns}":                          "Argo CD's application dns",
+		"ownerReferences: [{kind: Addon, name: dns, controller: true}]":               "Addon dns",
+		"managedFields: [{manager: helm-controller}]":                                 "helm-controller",
+	} {
+		assert.Equal(t, owner, manifests.Owner(object(t, "X", "metadata: {"+live+"}"), object(t, "X", "metadata: {"+templated+"}")), live)
+	}
+}
+
+func TestOnlyOthersConflictsCountAndScalingIsApart(t *testing.T) {
+	managers, scaled := manifests.Conflicts(apierrors.NewApplyConflict([]metav1.StatusCause{
+		{Message: `conflict with "talos" using apps/v1`, Field: ".spec.template"},
+		{Message: `conflict with "kubectl" with subresource "scale"`, Field: ".spec.replicas"},
+		{Message: `conflict with "kubectl-edit" using v1`, Field: ".data.Corefile"},
+	}, ""))
+
+	assert.Equal(t, []string{"kubectl-edit"}, managers)
+	assert.True(t, scaled)
+}
+
+func TestASecretsDiffShowsWhichKeysChangeAndNoValue(t *testing.T) {
+	before, after := manifests.Sides(
+		object(t, "Secret", "metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: marker}}, data: {kept: marker0, changed: marker1}"),
+		object(t, "Secret", "metadata: {}, data: {kept: marker0, changed: marker2}"))
+
+	assert.NotContains(t, before+after, "marker")
+	assert.Contains(t, after, "changed: '******** (new)'")
+	assert.Contains(t, after, "kept: '********'")
+}
+
+func TestWhatARolloutLacks(t *testing.T) {
+	for want, workload := range map[string]*unstructured.Unstructured{
+		"its controller has not seen the change": object(t, "DaemonSet", "metadata: {generation: 2}, status: {observedGeneration: 1}"),
+		"2 of 5 pods are new":                    object(t, "DaemonSet", "status: {updatedNumberScheduled: 2, desiredNumberScheduled: 5}"),
+		"2 of 3 pods are new":                    object(t, "Deployment", "spec: {replicas: 2}, status: {updatedReplicas: 2, replicas: 3}"),
+		"":                                       object(t, "DaemonSet", "spec: {updateStrategy: {type: OnDelete}}, status: {desiredNumberScheduled: 5}"),
+	} {
+		assert.Equal(t, want, manifests.Rolling(workload))
+	}
+}
+
+func TestAnInventoryEntryMayHaveAColonInItsName(t *testing.T) {
+	entry, valid := manifests.ParseEntry("_system__coredns_rbac.authorization.k8s.io_ClusterRole")
+
+	assert.True(t, valid)
+	assert.Equal(t, manifests.Entry{Name: "system:coredns", Kind: schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}}, entry)
+}
+
+func FuzzParseEntry(f *testing.F) {
+	f.Add("kube-system_coredns__ConfigMap")
+	f.Add("____")
+
+	f.Fuzz(func(t *testing.T, key string) {
+		// An empty name would address every object of the kind.
+		if entry, valid := manifests.ParseEntry(key); valid {
+			require.NotEmpty(t, entry.Name)
+		}
+	})
+}

@@ -1,0 +1,7 @@
+---
+- name: Upgrade Kubernetes on a Talos cluster
+  hosts: "{{ talos_clusters | default('localhost') }}"
+  gather_facts: false
+  serial: 1
+  roles:
+    - daytwo.talos.upgrade_kubernetes
