@@ -12,6 +12,7 @@ import (
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/resources/etcd"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
@@ -92,7 +93,7 @@ func (b *boot) runEtcd(ctx context.Context, spec member.Spec) error {
 	if err != nil {
 		return fmt.Errorf("Failed to run pre stage: %w", err) //nolint:staticcheck // Talos's words
 	}
-	running, err := member.Start(spec, cluster)
+	running, err := startMember(ctx, spec, cluster)
 	if err != nil {
 		return err
 	}
@@ -114,6 +115,20 @@ func (b *boot) runEtcd(ctx context.Context, spec member.Spec) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// startMember keeps trying for a member that joins, whose peers may not all have heard of it yet.
+func startMember(ctx context.Context, spec member.Spec, cluster member.Cluster) (running *member.Member, err error) {
+	if spec.HasData() || cluster.Token != "" {
+		return member.Start(spec, cluster)
+	}
+	gaveUp := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		if running, err = member.Start(spec, cluster); err != nil {
+			return false, spec.Wipe()
+		}
+		return true, nil
+	})
+	return running, errors.Join(err, gaveUp)
 }
 
 // adopt puts a new cluster behind Kubernetes, unless the old one still has quorum. It needs the lock.

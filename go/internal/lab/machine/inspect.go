@@ -10,6 +10,8 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
@@ -42,9 +44,29 @@ func (b *boot) Hostname(context.Context, *emptypb.Empty) (*machineapi.HostnameRe
 	return &machineapi.HostnameResponse{Messages: []*machineapi.Hostname{{Hostname: b.Name}}}, nil
 }
 
+// reconnectTime is how long a client whose events a reboot has cut off may take to come back.
+const reconnectTime = 2 * time.Minute
+
 // Events ends cleanly when the node goes down.
+//
+// A client that comes back after a reboot is told the machine's status once more. talosctl asks for no history then,
+// and counts on a boot that is slower than its own retry; the lab's is not.
 func (b *boot) Events(req *machineapi.EventsRequest, stream grpc.ServerStreamingServer[machineapi.Event]) error {
-	return b.events.Serve(stream.Context(), req, stream.Send)
+	repeatStatus := sync.OnceFunc(func() {
+		b.locked(func() {
+			if time.Since(b.eventsCut) < reconnectTime && b.ctx.Err() == nil {
+				b.events.Publish("", b.reported)
+			}
+		})
+	})
+	err := b.events.Serve(stream.Context(), req, func(event *machineapi.Event) error {
+		repeatStatus()
+		return stream.Send(event)
+	})
+	if b.ctx.Err() != nil {
+		b.locked(func() { b.eventsCut = time.Now() })
+	}
+	return err
 }
 
 // ServiceList gives each service with its history.

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -176,9 +175,12 @@ func (b *boot) portModes() (talos, kubernetes door.Mode) {
 	switch {
 	case !b.cutOffSince.IsZero() && time.Since(b.cutOffSince) >= cutOffDelay:
 		return door.Silent, door.Silent
-	case !b.ControlPlane, b.config == nil, b.stopping, time.Now().Before(b.apiServerBack),
-		!cmp.Or(b.services["etcd"], &service{}).running(), !b.works(b.image(nodeconfig.APIServer)):
+	case !b.runsAPIServer():
 		return door.Open, door.Refused
 	}
 	return door.Open, door.Open
+}
+
+func (b *boot) runsAPIServer() bool {
+	return b.etcd != nil && !b.stopping && time.Now().After(b.apiServerBack) && b.works(b.image(nodeconfig.APIServer))
 }

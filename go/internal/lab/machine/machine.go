@@ -37,6 +37,8 @@ type Machine struct {
 	// harmful holds the configs that a fault has singled out.
 	harmful  map[fault.Kind]string
 	versions map[string]string
+	// eventsCut is when going down last ended a stream of events.
+	eventsCut time.Time
 }
 
 // disk is what outlasts a reboot, apart from etcd's directory.

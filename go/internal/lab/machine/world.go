@@ -146,6 +146,10 @@ func (w *World) rewire() {
 	if w.vip == nil {
 		return
 	}
+	// A node gives the VIP up when its API server stops, if there is another to take it.
+	if better := slices.DeleteFunc(slices.Clone(serving), func(m *Machine) bool { return !m.boot.runsAPIServer() }); len(better) > 0 {
+		serving = better
+	}
 	if !slices.Contains(serving, w.vipHolder) {
 		w.moveVIP(append(serving, nil)[0])
 	}
