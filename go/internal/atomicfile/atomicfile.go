@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Write replaces the file at path with data, with mode 0600.
@@ -35,8 +36,8 @@ func Build(path string, fill func(file *os.File) error) error {
 
 	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone already after the rename.
 
-	// Where locks do not work, nothing is swept either.
-	_ = claim(temporary)
+	// It is shared, since bbolt takes one too to read a snapshot back. Where locks do not work, nothing is swept either.
+	_ = claim(temporary, syscall.LOCK_SH)
 
 	if err = fill(temporary); err == nil {
 		err = temporary.Sync()

@@ -10,8 +10,8 @@ import (
 const partSuffix = ".daytwo.part"
 
 // claim locks a file until it is closed, or its process ends.
-func claim(file *os.File) error {
-	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+func claim(file *os.File, how int) error {
+	return syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB)
 }
 
 // sweep removes the parts that killed writers left in a folder. They may be large, and hold a cluster's secrets.
@@ -29,7 +29,7 @@ func sweep(folder string) {
 		}
 
 		if part, err := os.OpenFile(filepath.Join(folder, entry.Name()), os.O_RDWR, 0); err == nil {
-			if claim(part) == nil {
+			if claim(part, syscall.LOCK_EX) == nil {
 				_ = os.Remove(part.Name())
 			}
 
