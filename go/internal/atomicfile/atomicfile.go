@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // Write replaces the file at path with data, with mode 0600.
@@ -29,15 +28,12 @@ func Stream(path string, fill func(w io.Writer) error) error {
 func Build(path string, fill func(file *os.File) error) error {
 	sweep(filepath.Dir(path))
 
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+partSuffix)
+	temporary, err := createPart(path)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 
 	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone already after the rename.
-
-	// It is shared, since bbolt takes one too to read a snapshot back. Where locks do not work, nothing is swept either.
-	_ = claim(temporary, syscall.LOCK_SH)
 
 	if err = fill(temporary); err == nil {
 		err = temporary.Sync()

@@ -1,6 +1,8 @@
 package atomicfile
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,9 +11,24 @@ import (
 
 const partSuffix = ".daytwo.part"
 
-// claim locks a file until it is closed, or its process ends.
-func claim(file *os.File, how int) error {
-	return syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB)
+// createPart makes the file that is to become path, locked until it is closed or its process ends.
+func createPart(path string) (*os.File, error) {
+	for {
+		part, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+partSuffix)
+		if err != nil {
+			return nil, err
+		}
+
+		// The lock is shared, since bbolt takes one too to read a snapshot back. Where locks do not work, nothing is swept.
+		_ = syscall.Flock(int(part.Fd()), syscall.LOCK_SH)
+
+		// Another writer may have swept it before it was locked.
+		if _, err := os.Stat(part.Name()); !errors.Is(err, fs.ErrNotExist) {
+			return part, nil
+		}
+
+		_ = part.Close()
+	}
 }
 
 // sweep removes the parts that killed writers left in a folder. They may be large, and hold a cluster's secrets.
@@ -19,17 +36,12 @@ func sweep(folder string) {
 	entries, _ := os.ReadDir(folder)
 
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), partSuffix) {
-			continue
-		}
-
-		// An empty part may be one whose writer has yet to claim it.
-		if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		if !strings.HasSuffix(entry.Name(), partSuffix) || !entry.Type().IsRegular() {
 			continue
 		}
 
 		if part, err := os.OpenFile(filepath.Join(folder, entry.Name()), os.O_RDWR, 0); err == nil {
-			if claim(part, syscall.LOCK_EX) == nil {
+			if syscall.Flock(int(part.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
 				_ = os.Remove(part.Name())
 			}
 
