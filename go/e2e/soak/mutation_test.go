@@ -1,0 +1,174 @@
+//go:build soak
+
+package soak_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daytwo.talos/internal/lab/fault"
+	"daytwo.talos/internal/labtest"
+)
+
+// mutant is a safety rule switched off, and a trial that has to notice.
+type mutant struct {
+	name string
+	// In the file under go/internal, the statement is put after the anchor, to run only in this mutant.
+	file, anchor, statement string
+	plan                    plan
+	// caught is a part of the problem that the trial must report.
+	caught string
+}
+
+func on(j job, node string, mishaps ...mishap) plan {
+	return plan{job: j, nodes: []string{node}, batch: 1, leader: "cp1", mishaps: mishaps}
+}
+
+func after(steps int, node string, kind fault.Kind) mishap {
+	return mishap{Fault: fault.Fault{Node: node, Kind: kind}, after: steps}
+}
+
+func (p plan) with(change func(*plan)) plan {
+	change(&p)
+
+	return p
+}
+
+var mutants = []mutant{
+	{
+		"quorum", "etcd/quorum.go", "func (s State) CanStop(node string) []finding.Finding {", "return nil",
+		on(reboot, "cp2", after(1, "cp3", fault.EtcdDown)), "audit: quorum",
+	},
+	{
+		"leadership-is-handed-off", "etcd/leadership.go", "own, _ := state.On(node)", "own.Leader = false",
+		on(reboot, "cp1"), "audit: leader-handoff",
+	},
+	{
+		"drain-first", "drain/drain.go", "if p.InPlace {\n\t\treturn nil\n\t}", "return nil",
+		on(reboot, "").with(func(p *plan) { p.nodes = allNodes }), "audit: drain-first",
+	},
+	{
+		"the-version-is-observed", "maintenance/verdict.go", "func Verify(want operation.Image, node cluster.Node) []finding.Finding {", "return nil",
+		on(upgrade, "w1", after(0, "w1", fault.BootFallback)), "w1 is called done, but it booted",
+	},
+	{
+		"the-new-boot-is-observed", "maintenance/await.go", "a.note(node, phase)", "return nil",
+		on(reboot, "w1"), "w1 is called done, but it has not been ready",
+	},
+	{
+		"a-lost-reply-is-observed", "talos/node.go", "_, err = n.attempt(ctx, conn, timeout, rpc)", "if Transient(err) { _, err = n.attempt(ctx, conn, timeout, rpc) }",
+		on(reboot, "w1", after(0, "w1", fault.DropReply)), "an extra reboot",
+	},
+	{
+		"cordons-have-owners", "cordon/cordon.go", "func (h Holder) Is(owner string) bool {", "return h.Kind != None",
+		on(reboot, "w1").with(func(p *plan) { p.cordoned = "w1" }), "audit: foreign-cordon",
+	},
+	{
+		"one-maintenance-at-a-time", "maintenance/session.go", "func (s *Session) hold() error {", "return nil",
+		on(upgrade, "w1"), "audit: lock",
+	},
+	{
+		"state-lives-in-the-cluster", "operation/store.go", "record Record, stored *corev1.ConfigMap) error {", "record.Flights = nil",
+		on(reboot, "w1", after(3, "", sigkill)).with(func(p *plan) { p.cordoned = "w1" }), "an extra reboot",
+	},
+	{
+		"preserve-is-never-sent", "talos/lifecycle.go", "RebootMode: machine.UpgradeRequest_DEFAULT}", "request.Preserve = true",
+		on(upgrade, "w1"), "audit: unchecked-upgrade",
+	},
+	{
+		"the-apply-mode-is-always-set", "machineconfig/send.go", "data, err := config.Bytes()", "mode = 0",
+		on(configure, "w1", after(2, "", sigkill)), "an extra reboot",
+	},
+	{
+		"no-secret-in-any-output", "machineconfig/document/mask.go", "func (p Place) isSecret(scalar *yaml.Node) bool {", "return false",
+		on(configure, "w1"), "a secret is in the output",
+	},
+	{
+		"calls-move-to-another-endpoint", "kube/failover.go", "func (d *failoverDialer) moveOn(failed string) {", "return",
+		on(upgrade, "w1", after(1, fault.VIP, fault.KubernetesRefused)), "the run stopped, although it could have finished",
+	},
+	{
+		"calls-have-deadlines", "talos/node.go", "for Pause(call, suspicion) {", "continue",
+		on(upgrade, "w1", after(1, "cp1", fault.EndpointSilent)), "the run stopped, although it could have finished",
+	},
+}
+
+// buildMutants makes one binary with all the mutations, of which the name of its folder chooses one. The checkout stays as it is.
+func buildMutants(t *testing.T) (binary string) {
+	t.Helper()
+
+	scratch, sources := t.TempDir(), map[string]string{}
+
+	for _, m := range mutants {
+		path := labtest.Path("go", "internal", m.file)
+
+		if sources[path] == "" {
+			text, err := os.ReadFile(path)
+			require.NoError(t, err)
+
+			sources[path] = string(text)
+		}
+
+		require.Equal(t, 1, strings.Count(sources[path], m.anchor), "the mutation %s no longer applies to %s", m.name, m.file)
+		sources[path] = strings.Replace(sources[path], m.anchor, fmt.Sprintf("%s\nif switchedOff(%q) { %s }\n", m.anchor, m.name, m.statement), 1)
+
+		sources[filepath.Join(filepath.Dir(path), "switched_off.go")] = "package " + filepath.Base(filepath.Dir(path)) + `
+import ("os"; "path/filepath")
+func switchedOff(rule string) bool { return filepath.Base(filepath.Dir(os.Args[0])) == rule }`
+	}
+
+	replace := map[string]string{}
+
+	for path, text := range sources {
+		replace[path] = filepath.Join(scratch, fmt.Sprint(len(replace), ".go"))
+		require.NoError(t, os.WriteFile(replace[path], []byte(text), 0o600))
+	}
+
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(scratch, "overlay.json"), overlay, 0o600))
+
+	binary = filepath.Join(scratch, "daytwo-talos")
+	build := exec.Command("go", "build", "-overlay", filepath.Join(scratch, "overlay.json"), "-ldflags", "-s -w", "-o", binary, "./cmd/daytwo-talos")
+	build.Dir = labtest.Path("go")
+
+	output, err := build.CombinedOutput()
+	require.NoError(t, err, string(output))
+
+	return binary
+}
+
+func TestEachRuleSwitchedOffIsCaught(t *testing.T) {
+	binary := buildMutants(t)
+
+	onLabs(t, mutants, func(m mutant) string { return m.name }, func(t *testing.T, s *site, m mutant) bool {
+		try := func(switchedOff string) *trial {
+			tr := newTrial(t, s, m.plan)
+			tr.binary = filepath.Join(t.TempDir(), switchedOff, "daytwo-talos")
+			tr.limits.whole = "45s"
+
+			require.NoError(t, os.Mkdir(filepath.Dir(tr.binary), 0o700))
+			require.NoError(t, os.Symlink(binary, tr.binary))
+			tr.run()
+
+			return tr
+		}
+
+		intact := try("nothing")
+		require.Empty(t, intact.problems, "the trial fails with the rule in force\n%s", intact.evidence())
+
+		broken := try(m.name)
+		assert.Contains(t, strings.Join(broken.problems, "\n"), m.caught, broken.evidence())
+		t.Logf("caught: %.200q", broken.problems)
+
+		return broken.tidy
+	})
+}
