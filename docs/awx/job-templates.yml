@@ -80,3 +80,41 @@ job_templates:
           - { variable: rolling_reboot_batch_size, <<: *batch_size }
           - { variable: rolling_reboot_skip, <<: *skip }
           - { variable: rolling_reboot_accept, <<: *accept }
+
+  - name: Talos Kubernetes upgrade
+    natural_key: { type: job_template, organization: *organization, name: Talos Kubernetes upgrade }
+    playbook: playbooks/upgrade_kubernetes.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Kubernetes upgrade
+        description: ""
+        spec:
+          - variable: upgrade_kubernetes_version
+            question_name: Kubernetes version
+            question_description: Such as v1.32.3.
+            type: text
+            required: true
+          - { variable: upgrade_kubernetes_batch_size, <<: *batch_size }
+          - { variable: upgrade_kubernetes_skip, <<: *skip }
+          - { variable: upgrade_kubernetes_accept, <<: *accept }
+
+  - name: Talos maintenance check
+    natural_key: { type: job_template, organization: *organization, name: Talos maintenance check }
+    playbook: playbooks/maintenance_check.yml
+    job_type: run
+    <<: *common
+    related:
+      survey_spec:
+        name: Maintenance check
+        description: ""
+        spec:
+          - variable: maintenance_check_purpose
+            question_name: What the drains would be for
+            question_description: Pods that cannot move are normal for a reboot, and block a removal.
+            type: multiplechoice
+            choices: [reboot, removal]
+            required: true
+            default: reboot
+          - { variable: maintenance_check_accept, <<: *accept }
