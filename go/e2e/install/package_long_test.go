@@ -25,3 +25,19 @@ func TestRoleUpgradesAClusterFromABastion(t *testing.T) {
 	requireVersion(t, lab, target)
 	assert.Equal(t, 1, count(out, "Copying the daytwo-talos binary"))
 }
+
+func TestClustersOfAGroupAreUpgradedInTurn(t *testing.T) {
+	east, west := shared.Get(t), second.Get(t)
+	eastMark, westMark := east.Mark(t), west.Mark(t)
+	eastTarget, westTarget := nextVersion(t, east), nextVersion(t, west)
+	inventory := writeTemp(t, "fleet.ini", "[fleet]\neast talosconfig=%s talos_version=%s\nwest talosconfig=%s talos_version=%s\n",
+		east.Talosconfig, eastTarget, west.Talosconfig, westTarget)
+
+	inCheckout(newest).mustRun(t, "ansible-playbook", "-i", inventory, "-e", "talos_clusters=fleet", "daytwo.talos.rolling_upgrade")
+
+	requireVersion(t, east, eastTarget)
+	requireVersion(t, west, westTarget)
+
+	first, next := east.Changes(t).Since(eastMark), west.Changes(t).Since(westMark)
+	assert.True(t, first[len(first)-1].Time.Before(next[0].Time), "west was touched before east was done")
+}
