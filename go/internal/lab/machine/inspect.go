@@ -49,8 +49,8 @@ const reconnectTime = 2 * time.Minute
 
 // Events ends cleanly when the node goes down.
 //
-// A client that comes back after a reboot is told the machine's status once more. talosctl asks for no history then,
-// and counts on a boot that is slower than its own retry; the lab's is not.
+// A client that comes back after a reboot is told the machine's status once more. talosctl asks for history only
+// if it has found the node away, and the lab can reboot between two of its tries.
 func (b *boot) Events(req *machineapi.EventsRequest, stream grpc.ServerStreamingServer[machineapi.Event]) error {
 	repeatStatus := sync.OnceFunc(func() {
 		b.locked(func() {
@@ -63,9 +63,11 @@ func (b *boot) Events(req *machineapi.EventsRequest, stream grpc.ServerStreaming
 		repeatStatus()
 		return stream.Send(event)
 	})
-	if b.ctx.Err() != nil {
-		b.locked(func() { b.eventsCut = time.Now() })
-	}
+	b.locked(func() {
+		if b.ctx.Err() != nil || b.sequence != nil {
+			b.eventsCut = time.Now()
+		}
+	})
 	return err
 }
 

@@ -37,7 +37,7 @@ type Machine struct {
 	// harmful holds the configs that a fault has singled out.
 	harmful  map[fault.Kind]string
 	versions map[string]string
-	// eventsCut is when going down last ended a stream of events.
+	// eventsCut is when a stream of events last ended because the node was going down.
 	eventsCut time.Time
 }
 
