@@ -53,7 +53,7 @@ func (f *feed[T]) follow(ctx context.Context, from int, send func(T) error) erro
 			}
 		}
 		if ended {
-			return nil
+			return nil //nolint:nilerr // a node that goes down ends its streams cleanly
 		}
 		select {
 		case <-grown:

@@ -91,7 +91,7 @@ func (b *boot) stopEtcd() {
 func (b *boot) runEtcd(ctx context.Context, spec member.Spec) error {
 	cluster, err := b.prepareEtcd(ctx, spec)
 	if err != nil {
-		return fmt.Errorf("Failed to run pre stage: %w", err) //nolint:staticcheck // Talos's words
+		return fmt.Errorf("Failed to run pre stage: %w", err)
 	}
 	running, err := startMember(ctx, spec, cluster)
 	if err != nil {

@@ -104,7 +104,7 @@ func (s *sequence) begin(stage runtime.MachineStage) {
 // phase runs a task between its events, unless the sequence has been interrupted.
 func (s *sequence) phase(phase, task string, run func() error) error {
 	if s.ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // being interrupted is no failure
 	}
 	publish := s.from.events.Publish
 	s.from.say("phase %s: task %s: starting", phase, task)
@@ -203,7 +203,7 @@ func (s *sequence) powerUp() {
 
 // start ends the sequence as the machine comes up, so that no request to the new boot is dropped. It needs the lock.
 func (s *sequence) start() {
-	s.Machine.sequence = nil
+	s.sequence = nil
 	s.startOrFallBack()
 }
 
