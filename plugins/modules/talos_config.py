@@ -301,11 +301,11 @@ nodes:
       type: str
     changed:
       description:
-        - Whether its config was changed for good, or in check mode would be.
+        - Whether its config was changed as asked, or in check mode would be.
       type: bool
     mode:
       description:
-        - 'How: V(no_reboot), V(reboot), V(staged), V(try), or V(none) if there was nothing to do.'
+        - 'How: V(no_reboot), V(reboot), V(staged), V(try), or V(none) if there was nothing to do. A refused change may still say V(auto).'
       type: str
     changes:
       description:

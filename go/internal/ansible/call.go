@@ -65,3 +65,8 @@ func (c *Call) AddDiff(subject string, before, after any) {
 func (c *Call) Mask(secrets ...string) {
 	c.secrets.add(secrets...)
 }
+
+// Reveal lets a value of the result through unmasked if it is exactly this text, for an option that asks for secrets.
+func (c *Call) Reveal(text string) {
+	c.secrets.revealed.Store(text, true)
+}

@@ -28,6 +28,8 @@ var (
 type masker struct {
 	mu    sync.Mutex
 	forms map[string]bool
+	// revealed holds whole values that the user asked to see.
+	revealed sync.Map
 }
 
 func (m *masker) add(secrets ...string) {
@@ -148,6 +150,10 @@ func (m *masker) mask(text string) string {
 func (m *masker) maskValue(value any) any {
 	return mapLeaves(value, func(leaf any) any {
 		if text, ok := leaf.(string); ok {
+			if _, asked := m.revealed.Load(text); asked {
+				return text
+			}
+
 			return m.mask(text)
 		}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/finding"
@@ -113,15 +114,11 @@ func (r *run) planOne(ctx context.Context, member cluster.Member) (*job, error) 
 	j.target.known = append(plan.Current.configs(), plan.Wanted.configs()...)
 
 	// A config that is refused already is not sent: it may hold another cluster's secrets.
-	if plan.Mode != None && len(finding.Blockers(r.tracker.Policy.Apply(plan.Findings))) == 0 {
-		needsReboot, err := j.target.dryRun(ctx, plan.Current.Active, plan.Submitted())
-		if err != nil {
+	if len(finding.Blockers(r.tracker.Policy.Apply(plan.Findings))) == 0 {
+		if err := j.askNode(ctx); err != nil {
 			return nil, err
 		}
 
-		plan.Resolve(needsReboot)
-		r.protect(ctx, j)
-	} else if plan.Mode == None {
 		r.protect(ctx, j)
 	}
 
@@ -129,6 +126,17 @@ func (r *run) planOne(ctx context.Context, member cluster.Member) (*job, error) 
 	j.outcome.MergeBack, err = plan.MergeBack()
 
 	return j, err
+}
+
+func (j *job) askNode(ctx context.Context) error {
+	if j.plan.Mode == None {
+		return nil
+	}
+
+	needsReboot, err := j.target.dryRun(ctx, j.plan.Current.Active, j.plan.Submitted())
+	j.plan.Resolve(needsReboot)
+
+	return err
 }
 
 // ExplainSilence improves on the error of a node that does not answer because it has no config.
@@ -155,12 +163,19 @@ func (r *run) planAroundTrial(ctx context.Context, j *job) (*Plan, error) {
 	case plan.confirmsOwnTrial() && j.node.Ready:
 		return plan, nil
 	case plan.Mode == None || r.opts.Check:
+		// The real run would plan for the config that the node reverts to.
+		if plan.Mode != None {
+			if plan, err = NewPlan(j.node.Name, State{Active: current.Next(), Talos: current.Talos}, r.opts); err != nil {
+				return nil, err
+			}
+		}
+
 		plan.Findings = append(plan.Findings, trialFinding(j.node.Name, finding.Warning))
 
 		return plan, nil
 	}
 
-	if current, err = j.target.awaitTrial(ctx, current, r.opts.TryTimeout+lookTimeout); err != nil {
+	if current, err = j.target.awaitTrial(ctx, current, r.opts.TryTimeout+time.Second); err != nil {
 		return nil, err
 	}
 
@@ -175,7 +190,7 @@ func (r *run) protect(ctx context.Context, j *job) {
 	}
 
 	j.baselines = openBaseline(ctx, r.cluster, j.node.Member)
-	whyNone := "no whole config has been applied to this machine by this collection yet"
+	whyNone := "there is no baseline for this machine yet"
 
 	if err := j.baselines.err; finding.Reason(err) == drift.FormatUnknown {
 		j.plan.add(drift.FormatUnknown, finding.Blocker, "", err.Error(), "Or set track_drift: false.")

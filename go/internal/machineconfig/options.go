@@ -11,7 +11,7 @@ import (
 // Mode is how a config takes effect.
 type Mode string
 
-// The modes. Auto is only asked for, and None only reported.
+// The modes. None is never asked for, only reported.
 const (
 	Auto     Mode = "auto"
 	NoReboot Mode = "no_reboot"
@@ -44,8 +44,8 @@ type Options struct {
 // Outcome is what was done to one node, or in check mode what would be.
 type Outcome struct {
 	Name             string            `json:"name" doc:"The Kubernetes node name, or the address of a node in maintenance mode."`
-	Changed          bool              `json:"changed" doc:"Whether its config was changed for good, or in check mode would be."`
-	Mode             Mode              `json:"mode" doc:"How: V(no_reboot), V(reboot), V(staged), V(try), or V(none) if there was nothing to do."`
+	Changed          bool              `json:"changed" doc:"Whether its config was changed as asked, or in check mode would be."`
+	Mode             Mode              `json:"mode" doc:"How: V(no_reboot), V(reboot), V(staged), V(try), or V(none) if there was nothing to do. A refused change may still say V(auto)."`
 	Changes          []document.Change `json:"changes" doc:"What differs, by path."`
 	MergeBack        string            `json:"merge_back" doc:"For O(patches) on the live config: their net effect as a strategic merge patch, to add to the config that you keep. Secrets are masked."`
 	BackupFile       string            `json:"backup_file" doc:"The copy of the config that was active."`

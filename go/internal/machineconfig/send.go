@@ -21,7 +21,9 @@ import (
 
 const (
 	sendTimeout = 30 * time.Second
-	pollPause   = 500 * time.Millisecond
+	// attempts bounds how often a request is made whose answer was lost.
+	attempts  = 3
+	pollPause = 500 * time.Millisecond
 )
 
 // target is one node's config API. It never sends AUTO or REBOOT, which reboot without a drain.
@@ -43,11 +45,17 @@ func (t *target) dryRun(ctx context.Context, active, config *document.Config) (n
 
 	request.DryRun = true
 
-	err = t.api.ReadWithin(ctx, sendTimeout, func(ctx context.Context, api *client.Client) error {
-		_, err := api.MachineClient.ApplyConfiguration(ctx, request)
+	for range attempts {
+		err = t.api.ReadWithin(ctx, sendTimeout, func(ctx context.Context, api *client.Client) error {
+			_, err := api.MachineClient.ApplyConfiguration(ctx, request)
 
-		return err
-	})
+			return err
+		})
+
+		if !talos.Transient(err) || !talos.Pause(ctx, pollPause) {
+			break
+		}
+	}
 
 	switch code := client.StatusCode(err); {
 	case code == codes.InvalidArgument && strings.HasPrefix(err.Error(), needsRebootText):
@@ -116,8 +124,6 @@ var errNotReadBack = errors.New("it could not be read back")
 func (t *target) sendUntil(
 	ctx context.Context, config *document.Config, mode machine.ApplyConfigurationRequest_Mode, revertAfter time.Duration, arrived func(State) bool,
 ) error {
-	const attempts = 3
-
 	for range attempts {
 		sendErr := t.send(ctx, config, mode, revertAfter)
 		if sendErr != nil && !errors.Is(sendErr, talos.ErrReplyLost) {

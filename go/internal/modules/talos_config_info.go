@@ -114,6 +114,9 @@ func (o *configInfoOptions) read(ctx context.Context, call *ansible.Call, connec
 		shown, err = config.Masked().Bytes()
 	}
 
+	// Masking by value would also take out the certificates that the config shares with our credentials.
+	call.Reveal(string(shown))
+
 	if info.Config = string(shown); err != nil || o.Dest == "" {
 		return info, err
 	}
