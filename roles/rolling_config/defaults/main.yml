@@ -1,6 +1,7 @@
 ---
 rolling_config_controlplane: ""
 rolling_config_worker: ""
+rolling_config_node_configs: {}
 rolling_config_patches: []
 rolling_config_controlplane_patches: []
 rolling_config_worker_patches: []

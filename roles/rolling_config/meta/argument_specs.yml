@@ -12,6 +12,9 @@ argument_specs:
       rolling_config_worker:
         type: str
         description: Path of the whole config for workers. Without one, their patches go onto the live config.
+      rolling_config_node_configs:
+        type: dict
+        description: Paths of whole configs for single nodes, by name or address, instead of the one for their role.
       rolling_config_patches:
         type: raw
         description: Patches for every node, as in M(daytwo.talos.talos_config).

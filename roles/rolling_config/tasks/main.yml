@@ -3,7 +3,7 @@
   ansible.builtin.assert:
     that: >-
       [rolling_config_controlplane, rolling_config_worker, rolling_config_patches, rolling_config_controlplane_patches,
-      rolling_config_worker_patches, rolling_config_node_patches] | select | list | length > 0
+      rolling_config_worker_patches, rolling_config_node_configs, rolling_config_node_patches] | select | list | length > 0
     fail_msg: Set rolling_config_controlplane, rolling_config_worker, or some patches.
     quiet: true
 
@@ -20,22 +20,23 @@
 
     - name: Find the nodes that were named
       daytwo.talos.talos_info:
-        nodes: "{{ rolling_config_nodes }}"
+        nodes: "{{ __rolling_config_given }}"
       register: __rolling_config_named
       when: rolling_config_nodes | length > 0
 
-    - name: Check that patches and canary name nodes of the cluster
+    - name: Check that each node named in a variable exists
       ansible.builtin.assert:
         that: __rolling_config_strangers | length == 0
         fail_msg: The cluster has no node {{ __rolling_config_strangers | join(', ') }}. Nothing was changed.
         quiet: true
       vars:
         __rolling_config_strangers: >-
-          {{ (rolling_config_node_patches | list + [rolling_config_canary_node]) | select | reject('in', __rolling_config_known) | list }}
+          {{ (rolling_config_node_configs | list + rolling_config_node_patches | list + [rolling_config_canary_node])
+          | select | reject('in', __rolling_config_known) | list }}
 
     - name: Have every node judge its config before any is changed
       daytwo.talos.talos_config:
-        nodes: "{{ __rolling_config_node.name }}"
+        nodes: "{{ __rolling_config_node.address }}"
         src: "{{ __rolling_config_base }}"
         patches: "{{ __rolling_config_patches }}"
       check_mode: true
@@ -60,7 +61,7 @@
 
     - name: Record the drift baseline of the nodes that had their config already
       daytwo.talos.talos_config:
-        nodes: "{{ __rolling_config_node.name }}"
+        nodes: "{{ __rolling_config_node.address }}"
         src: "{{ __rolling_config_base }}"
         patches: "{{ __rolling_config_patches }}"
       loop: "{{ __rolling_config_checked.results | rejectattr('changed') | map(attribute='__rolling_config_node') }}"

@@ -3,7 +3,7 @@
   block:
     - name: Apply the config to {{ __rolling_config_node.name }}
       daytwo.talos.talos_config:
-        nodes: "{{ __rolling_config_node.name }}"
+        nodes: "{{ __rolling_config_node.address }}"
         src: "{{ __rolling_config_base }}"
         patches: "{{ __rolling_config_patches }}"
         backup_dir: "{{ __rolling_config_scratch.path | default(rolling_config_backup_dir) }}"

@@ -5,7 +5,7 @@
   block:
     - name: Restore the previous config of {{ __rolling_config_node.name }}
       daytwo.talos.talos_config:
-        nodes: "{{ __rolling_config_node.name }}"
+        nodes: "{{ __rolling_config_node.address }}"
         src: "{{ __rolling_config_previous.backup_file }}"
         mode: "{{ 'no_reboot' if rolling_config_mode == 'no_reboot' else 'auto' }}"
         safety_net: false
@@ -17,7 +17,7 @@
     # The baseline follows only if the failed change had moved it. Otherwise earlier live changes would pass for ours.
     - name: Restore what it would have booted with
       daytwo.talos.talos_config:
-        nodes: "{{ __rolling_config_node.name }}"
+        nodes: "{{ __rolling_config_node.address }}"
         src: "{{ __rolling_config_previous.staged_backup_file or __rolling_config_previous.backup_file }}"
         mode: staged
         track_drift: "{{ rolling_config_track_drift | bool and __rolling_config_base | length > 0 and __rolling_config_previous.changed }}"

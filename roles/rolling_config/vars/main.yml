@@ -33,8 +33,20 @@ __rolling_config_gating:
   accept: "{{ rolling_config_accept }}"
   refuse: "{{ rolling_config_refuse }}"
 
+__rolling_config_listed: "{{ [rolling_config_nodes] | flatten }}"
+__rolling_config_given: >-
+  {{
+    __rolling_config_listed | reject('mapping') | list
+    + __rolling_config_listed | select('mapping') | selectattr('ip', 'defined') | map(attribute='ip') | list
+    + __rolling_config_listed | select('mapping') | rejectattr('ip', 'defined') | map(attribute='name') | list
+  }}
+
 # The next two describe the node in __rolling_config_node. Loops name only nodes, since Ansible prints their items.
-__rolling_config_base: "{{ rolling_config_controlplane if __rolling_config_node.role == 'controlplane' else rolling_config_worker }}"
+__rolling_config_base: >-
+  {{
+    rolling_config_node_configs[__rolling_config_node.name] | default(rolling_config_node_configs[__rolling_config_node.address])
+    | default(rolling_config_controlplane if __rolling_config_node.role == 'controlplane' else rolling_config_worker)
+  }}
 __rolling_config_patches: >-
   {{
     [
