@@ -33,7 +33,7 @@ __rolling_config_gating:
   accept: "{{ rolling_config_accept }}"
   refuse: "{{ rolling_config_refuse }}"
 
-__rolling_config_listed: "{{ [rolling_config_nodes] | flatten }}"
+__rolling_config_listed: "{{ rolling_config_nodes | split(',') | map('trim') | list if rolling_config_nodes is string else rolling_config_nodes }}"
 __rolling_config_given: >-
   {{
     __rolling_config_listed | reject('mapping') | list

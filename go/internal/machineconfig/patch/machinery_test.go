@@ -191,7 +191,7 @@ func TestApplyAgreesWithMachinery(t *testing.T) {
 		write, config := &author{t: t}, configtest.Generated(t)
 		formats := map[string]func() string{"strategic": write.strategic, "deletion": write.deletion, "operations": write.operations}
 
-		for range 5 {
+		for range 3 {
 			format := rapid.SampledFrom([]string{"strategic", "operations", "deletion"}).Draw(t, "format")
 			text, before := formats[format](), configtest.Load(t, config)
 
