@@ -41,7 +41,7 @@ func InMaintenance(ctx context.Context, address string) bool {
 	if err != nil {
 		return false
 	}
-	defer api.Close() //nolint:errcheck // only read from
+	defer api.Close()
 
 	machineStatus, err := safe.StateGetByID[*runtime.MachineStatus](ctx, api.COSI, runtime.MachineStatusID)
 
@@ -115,7 +115,7 @@ func sendFirst(ctx context.Context, address string, opts FirstOptions, dryRun bo
 	if err != nil {
 		return err
 	}
-	defer api.Close() //nolint:errcheck // the reply has been read
+	defer api.Close()
 
 	data, err := opts.Config.Bytes()
 	if err != nil {

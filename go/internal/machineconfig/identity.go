@@ -83,7 +83,7 @@ func (ca authority) trusted(config *document.Config) []string {
 	_ = config.Decode(document.V1Alpha1, ca.accepted, &inMain)
 	_ = config.Decode(ca.issuing.Kind, "acceptedCAs", &inDocument)
 
-	certificates := append(inDocument, ca.issuing.Get(config))
+	certificates := append([]string{ca.issuing.Get(config)}, inDocument...)
 	for _, accepted := range inMain {
 		certificates = append(certificates, accepted.Crt)
 	}

@@ -94,7 +94,7 @@ func Read(ctx context.Context, node talos.Node) (State, error) {
 }
 
 func before(talosVersion version.Version, minor int) bool {
-	return talosVersion.Major == 1 && int(talosVersion.Minor) < minor
+	return talosVersion.Major == 1 && talosVersion.Minor < minor
 }
 
 // longestTrial is how long an unsaved config is believed to be on trial. After

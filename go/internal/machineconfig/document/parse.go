@@ -126,7 +126,7 @@ func (s Source) syntaxError(text []byte, err error) error {
 		return s.Errorf(0, "is not valid YAML")
 	}
 
-	line, _ := strconv.Atoi(match[1]) //nolint:errcheck // the parser leaves out line 1
+	line, _ := strconv.Atoi(match[1])
 
 	if strings.Contains(match[2], "exceeded max depth") {
 		return s.Errorf(max(line, 1), "is nested deeper than the limit of %d levels", MaxDepth)

@@ -183,7 +183,7 @@ func documentType(kind string) reflect.Type {
 		documentTypes.Store(kind, cached)
 	}
 
-	goType, _ := cached.(reflect.Type) //nolint:errcheck // nil for an unknown kind
+	goType, _ := cached.(reflect.Type)
 
 	return goType
 }

@@ -34,7 +34,7 @@ func ReadFile(path string) (Source, error) {
 	if err != nil {
 		return Source{}, finding.Failf(finding.InvalidArgument, "%w", err)
 	}
-	defer file.Close() //nolint:errcheck // only read from
+	defer file.Close()
 
 	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
 	if err != nil {

@@ -78,18 +78,22 @@ func difference(place document.Place, old, updated *yaml.Node) *yaml.Node {
 		for key := range document.Entries(side) {
 			was, is := document.Child(old, key), document.Child(updated, key)
 
-			// Merging cannot empty a value or change its form, but replacing its parent can.
-			if changed := difference(place.Key(key), was, is); changed == nil {
-				continue
-			} else if changed == is && was != nil && (was.Kind != is.Kind || document.IsNull(is) || place.Key(key).IsZero(is) && !place.Key(key).Boolean(is)) {
+			switch changed := difference(place.Key(key), was, is); {
+			case changed == nil:
+			case changed == is && !mergeable(place.Key(key), was, is):
 				return withKeysOf(directed(replaceIt), []string{directiveKey}, updated)
-			} else {
+			default:
 				document.Put(part, key, changed)
 			}
 		}
 	}
 
 	return part
+}
+
+// mergeable is false where merging would have to empty a value or change its form, which only replacing its parent can.
+func mergeable(place document.Place, old, updated *yaml.Node) bool {
+	return old == nil || (old.Kind == updated.Kind && !document.IsNull(updated) && (!place.IsZero(updated) || place.Boolean(updated)))
 }
 
 // listDifference gives only the new and changed items if merging those gives the list, and otherwise all of it.
