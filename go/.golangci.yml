@@ -48,6 +48,10 @@ linters:
         text: "ST1005|error-strings"
       - linters: [revive]
         text: "unused-parameter"
+      # Tables of drain cases read as sentences only with bare builder names.
+      - linters: [revive]
+        text: "dot-imports"
+        source: internal/forecast/fixture
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -22,7 +22,7 @@ func (w *world) longhorn(objects ...*unstructured.Unstructured) {
 
 	w.pod("instance-manager", "a", OwnedBy("longhorn.io/v1beta2", "InstanceManager", "im"), Labelled(manager))
 	w.budget(Selecting(MinAvailable("", "1"), "instance-manager", manager))
-	w.Longhorn = append(objects, LonghornReplica("vol", "a"))
+	w.Longhorn = append([]*unstructured.Unstructured{LonghornReplica("vol", "a")}, objects...)
 }
 
 func (w *world) osd(id, node string) {
