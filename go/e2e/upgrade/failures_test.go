@@ -19,6 +19,7 @@ func TestWhenThingsGoWrong(t *testing.T) {
 	s := start(t, labtest.Options{Scenario: `{format: 1, controlPlanes: 1, workers: 3, talos: v1.9.0, rebootTime: 300ms, nodes: {w3: {addresses: ["::1"]}}}`})
 
 	checkInput(t, s)
+	checkPrivileges(t, s)
 	checkBadBoots(t, s)
 	checkStuckDrains(t, s)
 	checkLock(t, s)
