@@ -1,0 +1,87 @@
+package etcd_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daytwo.talos/internal/lab/journal"
+)
+
+const stuckBudget = `
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: api, namespace: default}
+spec: {minAvailable: 1, selector: {matchLabels: {app: api}}}
+`
+
+func TestRemoval(t *testing.T) {
+	s := start(t, 1, 4)
+
+	s.step(t, "a live Node is ready, and is not deleted", func(t *testing.T) {
+		deleting := s.StartModule(t, "k8s_node", args{"name": "w1", "state": "absent"})
+		ready := s.Module(t, "k8s_node", args{"name": s.Node(t, "w1")}).OK(t)
+
+		assert.Equal(t, []any{"w1", true, false}, []any{ready.Get("name"), ready.Get("ready"), ready.Changed})
+		deleting.Wait(t).Fails(t, "node_alive")
+		s.requireUntouched(t)
+	})
+
+	s.step(t, "a dead node's stale status is not ready, and its Node can be deleted", func(t *testing.T) {
+		s.Fault(t, "w4", "power-off")
+		assert.Contains(t, s.Module(t, "k8s_node", args{"name": "w4", "timeout": "3s"}).Fails(t, "timeout").Msg, "w4 did not become ready")
+
+		s.shortenLease(t, "w4")
+		s.cycle(t, "k8s_node", args{"name": "w4", "state": "absent"})
+		assert.NotContains(t, s.nodeNames(t), "w4")
+	})
+
+	s.step(t, "a reset has no defaults, and spares the last control plane node and local data", func(t *testing.T) {
+		assert.Regexp(t, `(?s)wipe is required.*reboot is required`, s.Module(t, "talos_reset", args{"node": "w3"}).Fails(t, "invalid_argument").Msg)
+		assert.Contains(t, s.Module(t, "talos_reset", args{"node": "cp1", "wipe": "ephemeral", "reboot": true}).Codes(), "last_member")
+
+		s.localVolume(t, "w3")
+
+		refused := s.Module(t, "talos_reset", args{"nodes": "w2,w3", "wipe": "ephemeral", "reboot": true, "drain": false}).Fails(t, "volume_pinned")
+		assert.Equal(t, "default/ledger", refused.Finding(t, "volume_pinned").Object)
+		s.requireUntouched(t)
+	})
+
+	s.step(t, "a node that keeps its config comes back uncordoned", func(t *testing.T) {
+		s.Module(t, "talos_reset", args{"node": "w3", "wipe": "ephemeral", "reboot": true}).OK(t)
+		assert.Equal(t, []string{"cordon w3", "reset w3", "boot w3", "uncordon w3"}, s.did(t, journal.Cordon, journal.Reset, journal.Boot, journal.Uncordon))
+	})
+
+	s.step(t, "a node is reset to maintenance mode once, though the reply is lost", func(t *testing.T) {
+		s.Fault(t, "w3", "drop-reply", "Reset")
+		s.cycle(t, "talos_reset", args{"node": "w3", "wipe": "state_and_ephemeral", "reboot": true})
+		assert.Equal(t, []string{"reset w3"}, s.did(t, journal.Reset))
+		assert.Contains(t, s.Talosctl(t, "get", "machinestatus", "--insecure", "-n", s.Node(t, "w3"), "-e", s.Node(t, "w3")), "maintenance")
+
+		s.cycle(t, "talos_remove_node", args{"node": "w3"})
+	})
+
+	s.step(t, "a Ready node whose drain cannot finish is left intact", func(t *testing.T) {
+		s.deploy(t, "api", "w2")
+		s.Apply(t, stuckBudget)
+		s.Kubectl(t, "wait", "--for=jsonpath={.status.currentHealthy}=1", "--timeout=3m", "pdb/api")
+
+		s.Module(t, "talos_remove_node", args{"node": "w2"}).Fails(t, "pdb_never_allows")
+		s.requireUntouched(t)
+
+		failed := s.Module(t, "talos_remove_node", args{"node": "w2", "accept": "pdb_never_allows", "delete_options": args{"wait_timeout": "2s"}}).Fails(t, "timeout")
+		assert.Contains(t, failed.Msg, "left intact")
+		assert.Empty(t, s.did(t, journal.Reset, journal.DeleteNode))
+		assert.NotContains(t, s.Kubectl(t, "get", "node", "w2"), "SchedulingDisabled")
+	})
+
+	s.step(t, "the same drain of a dead node is a warning", func(t *testing.T) {
+		s.kill(t, "w2")
+
+		result := s.Module(t, "talos_remove_node", args{"node": "w2", "delete_options": args{"wait_timeout": "3s"}}).OK(t)
+		assert.Equal(t, "warning", result.Finding(t, "not_wiped").Severity)
+		assert.Equal(t, "warning", result.Finding(t, "dead_node").Severity)
+		require.Equal(t, []string{"cp1", "w1"}, s.nodeNames(t))
+	})
+}

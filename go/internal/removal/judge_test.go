@@ -1,0 +1,122 @@
+package removal_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/etcd"
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/forecast"
+	"daytwo.talos/internal/removal"
+)
+
+// fiveVoters has the members 1 to 5 on cp1 to cp5, of which the last is the target.
+func fiveVoters(targetAlive bool) etcd.State {
+	state := etcd.State{Listed: true}
+
+	for i := 1; i <= 5; i++ {
+		alive := i < 5 || targetAlive
+		state.Members = append(state.Members, etcd.Member{ID: fmt.Sprint(i), Node: fmt.Sprint("cp", i), Leader: i == 1, Alive: alive, Healthy: alive})
+	}
+
+	return state
+}
+
+func TestJudge(t *testing.T) {
+	for name, c := range map[string]struct {
+		silent, memberAlive, twice, resetOnly bool
+		intent                                *removal.Intent
+		id, want                              string
+	}{
+		"a healthy node needs no ID":                  {memberAlive: true},
+		"nor one that answers while its etcd is down": {},
+		"a silent one does":                           {silent: true, want: "member_unconfirmed not_wiped"},
+		"and goes with it, unwiped":                   {silent: true, id: "5", want: "not_wiped"},
+		"one that we wiped needs none":                {silent: true, intent: &removal.Intent{Member: "5"}},
+		"unless that was another member":              {silent: true, intent: &removal.Intent{Member: "9"}, want: "member_unconfirmed"},
+		"another node's ID is refused":                {silent: true, id: "2", want: "member_ambiguous not_wiped"},
+		"the ID of its predecessor is refused":        {memberAlive: true, id: "9", want: "member_ambiguous"},
+		"two members of its name are refused":         {memberAlive: true, twice: true, want: "member_ambiguous"},
+		"a live member at a reused address stays":     {silent: true, memberAlive: true, id: "5", want: "member_ambiguous not_wiped"},
+		"a silent node cannot be reset":               {silent: true, resetOnly: true, want: "unreachable"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			state := fiveVoters(c.memberAlive)
+			target := removal.Target{Members: state.Members[4:], Intent: c.intent}
+			target.Name, target.Stage = "cp5", "running"
+
+			if c.silent {
+				target.Err = errors.New("no answer")
+			}
+
+			if c.twice {
+				target.Members = state.Members[3:]
+			}
+
+			var codes []string
+			for _, f := range target.Judge(state, removal.Options{DeleteNode: !c.resetOnly, MemberID: c.id}) {
+				codes = append(codes, string(f.Code))
+			}
+
+			assert.Equal(t, c.want, strings.Join(codes, " "))
+		})
+	}
+}
+
+func TestAnotherNodesMemberIsNotClaimedByAddress(t *testing.T) {
+	view := removal.View{Etcd: etcd.State{Members: []etcd.Member{{ID: "1", Node: "cp4", Address: "192.0.2.3"}, {ID: "2", Address: "192.0.2.3"}}}}
+
+	assert.Equal(t, view.Etcd.Members[1:], view.MembersOf(cluster.Member{Name: "cp3", Address: "192.0.2.3"}))
+}
+
+func TestLocalData(t *testing.T) {
+	node := func(name, zone string) *corev1.Node {
+		return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: name, "lvm/node": name, "zone": zone}}}
+	}
+	nodes := []*corev1.Node{node("w1", "a"), node("w2", "b")}
+
+	for name, c := range map[string]struct {
+		key, values    string
+		csi, unclaimed bool
+		lost           bool
+	}{
+		"a local volume is lost":                   {key: corev1.LabelHostname, values: "w1", lost: true},
+		"so is a CSI volume on the node's disk":    {key: "lvm/node", values: "w1", csi: true, lost: true},
+		"another node's is not":                    {key: corev1.LabelHostname, values: "w2"},
+		"nor one with a second copy":               {key: corev1.LabelHostname, values: "w1,w2"},
+		"nor a zone's disk on the zone's one node": {key: "zone", values: "a", csi: true},
+		"nor one that nobody has claimed":          {key: corev1.LabelHostname, values: "w1", unclaimed: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var pv corev1.PersistentVolume
+
+			pv.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
+				MatchExpressions: []corev1.NodeSelectorRequirement{{Key: c.key, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(c.values, ",")}},
+			}}}}
+
+			if c.csi {
+				pv.Spec.CSI = &corev1.CSIPersistentVolumeSource{}
+			}
+
+			if !c.unclaimed {
+				pv.Spec.ClaimRef = &corev1.ObjectReference{Namespace: "shop", Name: "db"}
+			}
+
+			assert.Equal(t, c.lost, len(removal.LocalData(nodes[0], nodes, []corev1.PersistentVolume{pv})) > 0)
+		})
+	}
+}
+
+func TestOnlyLostDataStopsTheRemovalOfADeadNode(t *testing.T) {
+	foreseen := []finding.Finding{{Code: forecast.PDBNeverAllows, Severity: finding.Blocker}, {Code: forecast.VolumePinned, Severity: finding.Warning}}
+
+	assert.Len(t, finding.Blockers(removal.WeighForecast(foreseen, false)), 2)
+	assert.Equal(t, []finding.Finding{{Code: forecast.VolumePinned, Severity: finding.Blocker}}, finding.Blockers(removal.WeighForecast(foreseen, true)))
+}
