@@ -25,12 +25,11 @@ type Alarm struct {
 
 // Alarms lists the alarms. etcd keeps them in its log, so without quorum there are none to read.
 func Alarms(ctx context.Context, api *talos.Client, state State) (alarms []Alarm, err error) {
-	leader, led := state.Leader()
-	if !led {
+	if !state.HasQuorum() {
 		return nil, nil
 	}
 
-	err = api.Node(leader.Address).Read(ctx, func(ctx context.Context, api *client.Client) error {
+	err = api.Node(state.contact()).Read(ctx, func(ctx context.Context, api *client.Client) error {
 		reply, err := api.MachineClient.EtcdAlarmList(ctx, &emptypb.Empty{})
 		alarms = nil
 

@@ -194,8 +194,7 @@ func disarm(ctx context.Context, api *talos.Client, tracker *progress.Tracker, n
 		return err
 	}
 
-	leader, _ := state.Leader()
-	sent := api.Node(leader.Address).Write(ctx, disarmTimeout, func(ctx context.Context, api *client.Client) error {
+	sent := api.Node(state.contact()).Write(ctx, disarmTimeout, func(ctx context.Context, api *client.Client) error {
 		_, err := api.MachineClient.EtcdAlarmDisarm(ctx, &emptypb.Empty{})
 
 		return err

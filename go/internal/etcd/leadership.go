@@ -20,13 +20,31 @@ const (
 	handOffTimeout = 30 * time.Second
 	// An election is over well within this, so a longer lack of a leader is real.
 	electionPatience = 10 * time.Second
+	deposePatience   = 4 * time.Second
 	electionPause    = 200 * time.Millisecond
 )
 
 // ObserveSettled is Observe that sits out an election.
 func ObserveSettled(ctx context.Context, api *talos.Client, members []cluster.Member) (State, error) {
+	var (
+		followed      string
+		followedSince time.Time
+	)
+
 	for began := time.Now(); ; talos.Pause(ctx, electionPause) {
 		state, err := Observe(ctx, api, members)
+
+		if state.unseenLeader != followed {
+			followed, followedSince = state.unseenLeader, time.Now()
+		}
+
+		// A leader that had died would have been replaced by now, so only its Talos API is down.
+		if followed != "" && time.Since(followedSince) > deposePatience {
+			for i := range state.Members {
+				state.Members[i].Leader = state.Members[i].ID == followed
+			}
+		}
+
 		if err != nil || state.HasQuorum() && !state.electing() || time.Since(began) > electionPatience {
 			return state, err
 		}

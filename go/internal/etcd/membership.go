@@ -39,6 +39,17 @@ func (s State) Without(id string) State {
 	return s
 }
 
+// contact is the address of a voter that can speak for the cluster.
+func (s State) contact() string {
+	if leader, _ := s.Leader(); leader.Alive {
+		return leader.Address
+	}
+
+	voter, _ := s.DespiteSpaceAlarm().find(func(m Member) bool { return m.Healthy && !m.Learner })
+
+	return voter.Address
+}
+
 // CanRemove judges a removal on the membership that results.
 func (s State) CanRemove(member Member) []finding.Finding {
 	if !s.HasQuorum() {
@@ -147,7 +158,7 @@ func Remove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, n
 func ReadyToRemove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, id string) (State, Member, error) {
 	state, err := ObserveSettled(ctx, api, nodes)
 
-	if member, _ := state.ByID(id); err == nil && member.Leader && len(finding.Blockers(state.CanRemove(member))) == 0 {
+	if member, _ := state.ByID(id); err == nil && member.Leader && member.Alive && len(finding.Blockers(state.CanRemove(member))) == 0 {
 		state, err = HandOff(ctx, api, tracker, nodes, member.Node)
 	}
 
@@ -182,9 +193,7 @@ func send(ctx context.Context, api *talos.Client, tracker *progress.Tracker, sta
 		return err
 	}
 
-	leader, _ := state.Leader()
-
-	return api.Node(leader.Address).Write(ctx, removeTimeout, func(ctx context.Context, api *client.Client) error {
+	return api.Node(state.contact()).Write(ctx, removeTimeout, func(ctx context.Context, api *client.Client) error {
 		_, err := api.MachineClient.EtcdRemoveMemberByID(ctx, &machine.EtcdRemoveMemberByIDRequest{MemberId: id})
 
 		return err

@@ -54,6 +54,9 @@ type State struct {
 	// Listed is false when no member could give the membership, as without
 	// quorum. Members then holds the control plane nodes instead.
 	Listed bool
+
+	// unseenLeader is the ID of a leader that the others follow and that we cannot ask.
+	unseenLeader string
 }
 
 // Reading is what one node says of its own etcd.
@@ -175,7 +178,13 @@ func Assemble(listed []*machine.EtcdMember, readings []Reading) State {
 		}
 	}
 
-	leader, _ := state.Leader()
+	leader, led := state.Leader()
+
+	for _, reading := range readings {
+		if id := reading.Status.GetLeader(); id != 0 && state.Listed && !led {
+			state.unseenLeader = etcdres.FormatMemberID(id)
+		}
+	}
 
 	for i, member := range state.Members {
 		if member.Alive && member.RaftIndex < leader.RaftIndex {

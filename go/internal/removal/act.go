@@ -54,6 +54,12 @@ func (r *run) takeOut(ctx context.Context, plan Plan) error {
 		return err
 	}
 
+	// A kubelet registers only as it starts, so one that runs again would be left without a Node.
+	if plan.Err == nil && r.cluster.Inspect(ctx, plan.Member).Err == nil {
+		return finding.Failf(kubenode.Alive,
+			"%s was wiped, but its platform gave it a config and it is joining again, so its Node was kept. To remove it, run again with reboot: false", plan.Name)
+	}
+
 	if err := r.session.Renew(); err != nil {
 		return err
 	}

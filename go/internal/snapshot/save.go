@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
@@ -95,7 +96,7 @@ func Save(ctx context.Context, path string, source Source, manifest Manifest) (M
 
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
-		sweep(filepath.Dir(path))
+		sweep(filepath.Split(path))
 
 		// Both files are written before either is put in place.
 		err = atomicfile.Stream(ManifestPath(path), func(manifestFile io.Writer) error {
@@ -154,14 +155,15 @@ func receive(ctx context.Context, file *os.File, source Source, manifest *Manife
 // A part file that nobody has written to for this long was left by a run that was killed.
 const abandonedAfter = streamTimeout + time.Hour
 
-func sweep(folder string) {
-	entries, _ := os.ReadDir(folder)
+func sweep(folder, name string) {
+	entries, _ := os.ReadDir(filepath.Clean(folder))
 
 	for _, entry := range entries {
-		matched, _ := filepath.Match(".*"+extension+"*.part", entry.Name())
+		part := entry.Name()
+		ours := strings.HasPrefix(part, "."+name+".") || strings.HasPrefix(part, ".etcd-") && strings.Contains(part, extension+".")
 
-		if info, err := entry.Info(); matched && err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		if info, err := entry.Info(); ours && strings.HasSuffix(part, ".part") && err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.Remove(filepath.Join(folder, part))
 		}
 	}
 }

@@ -160,6 +160,27 @@ func TestSave(t *testing.T) {
 	}
 }
 
+func TestSaveClearsWhatAKilledRunLeft(t *testing.T) {
+	folder, longAgo := t.TempDir(), time.Now().Add(-24*time.Hour)
+	stays := map[string]bool{".db.1.part": false, "." + snapshot.Name("shop", longAgo) + ".1.part": false, ".db.fresh.part": true, ".film.1.part": true}
+
+	for name := range stays {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), nil, 0o600))
+
+		if name != ".db.fresh.part" {
+			require.NoError(t, os.Chtimes(filepath.Join(folder, name), longAgo, longAgo))
+		}
+	}
+
+	_, err := snapshot.Save(t.Context(), filepath.Join(folder, "db"), sends(sealed(database(t, ""))), snapshot.Manifest{})
+	require.NoError(t, err)
+
+	for name, want := range stays {
+		_, err := os.Stat(filepath.Join(folder, name))
+		assert.Equal(t, want, err == nil, name)
+	}
+}
+
 func TestVerify(t *testing.T) {
 	bare := database(t, "ca")
 

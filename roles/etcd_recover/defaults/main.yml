@@ -7,7 +7,7 @@ etcd_recover_kubeconfig: "{{ kubeconfig | default('') }}"
 etcd_recover_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 etcd_recover_kube_context: "{{ kube_context | default('') }}"
 etcd_recover_connect_timeout: 1m
-etcd_recover_recover_on: ""
+etcd_recover_on: ""
 etcd_recover_nodes: []
 etcd_recover_salvage_dir: ""
 etcd_recover_skip_hash_check: false

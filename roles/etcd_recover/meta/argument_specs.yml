@@ -42,7 +42,7 @@ argument_specs:
         type: str
         required: true
         description: The cluster's name, to show that you mean to lose every write since the snapshot.
-      etcd_recover_recover_on:
+      etcd_recover_on:
         type: str
         description: The control plane node to restore on. The default is the first that is up.
       etcd_recover_nodes:

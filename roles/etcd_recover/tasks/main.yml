@@ -11,7 +11,7 @@
       daytwo.talos.talos_etcd_recover:
         src: "{{ etcd_recover_src }}"
         confirm: "{{ etcd_recover_confirm }}"
-        recover_on: "{{ etcd_recover_recover_on }}"
+        recover_on: "{{ etcd_recover_on }}"
         nodes: "{{ etcd_recover_nodes }}"
         salvage_dir: "{{ etcd_recover_salvage_dir }}"
         skip_hash_check: "{{ etcd_recover_skip_hash_check }}"
