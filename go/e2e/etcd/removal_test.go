@@ -30,7 +30,7 @@ func TestRemoval(t *testing.T) {
 
 	s.step(t, "a dead node's stale status is not ready, and its Node can be deleted", func(t *testing.T) {
 		s.Fault(t, "w4", "power-off")
-		assert.Contains(t, s.Module(t, "k8s_node", args{"name": "w4", "timeout": "3s"}).Fails(t, "timeout").Msg, "w4 did not become ready")
+		assert.Contains(t, s.Module(t, "k8s_node", args{"name": "w4", "timeout": "6s"}).Fails(t, "timeout").Msg, "w4 did not become ready")
 
 		s.shortenLease(t, "w4")
 		s.cycle(t, "k8s_node", args{"name": "w4", "state": "absent"})
@@ -76,12 +76,13 @@ func TestRemoval(t *testing.T) {
 		assert.NotContains(t, s.Kubectl(t, "get", "node", "w2"), "SchedulingDisabled")
 	})
 
-	s.step(t, "the same drain of a dead node is a warning", func(t *testing.T) {
+	s.step(t, "a failed drain of a dead node is a warning", func(t *testing.T) {
+		s.Kubectl(t, "run", "bare", "--image=app", `--overrides={"spec":{"nodeName":"w2"}}`)
 		s.kill(t, "w2")
 
 		result := s.Module(t, "talos_remove_node", args{"node": "w2", "delete_options": args{"wait_timeout": "3s"}}).OK(t)
 		assert.Equal(t, "warning", result.Finding(t, "not_wiped").Severity)
-		assert.Equal(t, "warning", result.Finding(t, "dead_node").Severity)
+		assert.Equal(t, "warning", result.Finding(t, "drain_failed").Severity)
 		require.Equal(t, []string{"cp1", "w1"}, s.nodeNames(t))
 	})
 }

@@ -177,7 +177,7 @@ func membership(t *testing.T, s *site) {
 		s.WaitJournalSince(t, s.mark, labtest.Is(journal.JoinEtcd, "cp2"))
 		labtest.Eventually(t, "the learner to answer", func() bool { return s.members(t)["cp2"].Healthy })
 
-		stuck := s.Module(t, "talos_etcd_member", args{"name": "cp2", "timeout": "4s"}).Fails(t, "timeout")
+		stuck := s.Module(t, "talos_etcd_member", args{"name": "cp2", "timeout": "6s"}).Fails(t, "timeout")
 		assert.Regexp(t, s.members(t)["cp2"].ID+` \(cp2, peer \S+`+s.Node(t, "cp2")+`:2380\) is still a learner, with a lag of \d+`, stuck.Msg)
 
 		waiting := s.StartModule(t, "talos_etcd_member", args{"name": "cp2", "_daytwo_progress": true})

@@ -126,7 +126,7 @@ func (v View) Find(ctx context.Context, cl *cluster.Cluster, given string) (Targ
 	case finding.Reason(target.Err) == finding.Credentials || ctx.Err() != nil:
 		return target, cmp.Or(ctx.Err(), target.Err)
 	case target.Err != nil:
-		target.Node.Member = listed
+		target.Member = listed
 		target.Unconfigured = listed.Address != "" && machineconfig.InMaintenance(ctx, listed.Address)
 	case known && !strings.EqualFold(target.Name, listed.Name):
 		// Addresses are reused, and the machine that has this one now must not be wiped.
@@ -136,7 +136,7 @@ func (v View) Find(ctx context.Context, cl *cluster.Cluster, given string) (Targ
 			"node: %s leads to %s now, but is not that node's own address, and a shared one can move. Give the node's name", host, target.Name)
 	}
 
-	target.Members = v.MembersOf(target.Node.Member)
+	target.Members = v.MembersOf(target.Member)
 	target.ControlPlane = target.ControlPlane || len(target.Members) > 0
 	target.Intent, err = intentOf(target.Object)
 

@@ -176,6 +176,14 @@ func (r *Run) Assess(ctx context.Context) error {
 		return err
 	}
 
+	cutOff := r.journal.Stage == Recreating
+
+	if cutOff && r.Result.Next == Recreate && !r.opts.Check {
+		if err := r.awaitCutOff(ctx); err != nil {
+			return err
+		}
+	}
+
 	switch {
 	case r.Result.Next == TakeOut:
 		opts := r.removal()
@@ -187,8 +195,12 @@ func (r *Run) Assess(ctx context.Context) error {
 		r.tracker.Report(own.Findings()...)
 
 		return err
-	case r.Result.Next == Recreate && r.journal.Stage == Recreating && !r.opts.Check:
-		return r.awaitCutOff(ctx)
+	case r.Result.Next == Join && cutOff:
+		return r.tracker.Judge("The replacement has stopped.", finding.Finding{
+			Code: CutOff, Severity: finding.Warning, Node: r.journal.Name,
+			Message: "an earlier run was cut off while it made this machine, which is kept.",
+			Remedy:  "Terraform's state may be locked, or hold it as tainted. Read a plan before your next apply.",
+		})
 	default:
 		return nil
 	}

@@ -211,10 +211,10 @@ func (r Request) judgeReturn(ctx context.Context, api talos.Node, name, installa
 		return true, nil
 	}
 
-	switch now, _ := Installation(ctx, api); {
-	case now == "":
+	switch now, _ := Installation(ctx, api); now {
+	case "":
 		return false, nil
-	case now == installation:
+	case installation:
 		return true, finding.Failf(Failed, "%s restarted as it was, so its reset failed. Read why with talos_logs", name)
 	default:
 		// Its platform gave it a config again.

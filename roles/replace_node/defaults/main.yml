@@ -16,7 +16,6 @@ replace_node_terraform_allow: []
 replace_node_terraform_secrets: []
 replace_node_terraform_keep: [name, vm_id, vmid, node_name, target_node]
 replace_node_terraform_args: []
-replace_node_terraform_environment: {}
 replace_node_tasks: ""
 replace_node_config: ""
 replace_node_config_content: ""

@@ -67,10 +67,6 @@ argument_specs:
       replace_node_terraform_args:
         type: list
         description: Further arguments for C(plan), such as C(-var-file) or C(-target).
-      replace_node_terraform_environment:
-        type: raw
-        no_log: true
-        description: Environment variables for the program, as a dictionary.
       replace_node_tasks:
         type: str
         description: >-

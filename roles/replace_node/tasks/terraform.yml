@@ -16,7 +16,6 @@
         argv: >-
           {{ __replace_node_terraform + ['plan', '-input=false', '-no-color', '-out=' ~ __replace_node_plan_file]
              + __replace_node_addresses | map('regex_replace', '^', '-replace=') | list + replace_node_terraform_args }}
-      environment: "{{ replace_node_terraform_environment }}"
       delegate_to: localhost
       check_mode: false
       changed_when: false
@@ -26,7 +25,6 @@
         cmd: >-
           {{ (__replace_node_terraform + ['show', '-json', __replace_node_plan_file]) | map('quote') | join(' ') }}
           > {{ (__replace_node_plan_file ~ '.json') | quote }}
-      environment: "{{ replace_node_terraform_environment }}"
       delegate_to: localhost
       check_mode: false
       changed_when: false
@@ -56,7 +54,6 @@
     - name: Apply that same plan
       ansible.builtin.command:
         argv: "{{ __replace_node_terraform + ['apply', '-input=false', '-no-color', __replace_node_plan_file] }}"
-      environment: "{{ replace_node_terraform_environment }}"
       delegate_to: localhost
       changed_when: true
       when: __replace_node_apply and __replace_node_last_look.next == 'recreate'
