@@ -17,4 +17,4 @@
 
     - name: Take the nodes out
       ansible.builtin.include_tasks: remove.yml
-      when: __remove_node_plan is changed
+      when: "'pending' in __remove_node_plan.nodes | map(attribute='status')"
