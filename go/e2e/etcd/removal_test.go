@@ -77,10 +77,10 @@ func TestRemoval(t *testing.T) {
 	})
 
 	s.step(t, "a failed drain of a dead node is a warning", func(t *testing.T) {
-		s.Kubectl(t, "run", "bare", "--image=app", `--overrides={"spec":{"nodeName":"w2"}}`)
 		s.kill(t, "w2")
 
-		result := s.Module(t, "talos_remove_node", args{"node": "w2", "delete_options": args{"wait_timeout": "3s"}}).OK(t)
+		result := s.Module(t, "talos_remove_node", args{"node": "w2", "delete_options": args{"wait_timeout": "1ms"}}).OK(t)
+		assert.Equal(t, "warning", result.Finding(t, "pdb_never_allows").Severity)
 		assert.Equal(t, "warning", result.Finding(t, "not_wiped").Severity)
 		assert.Equal(t, "warning", result.Finding(t, "drain_failed").Severity)
 		require.Equal(t, []string{"cp1", "w1"}, s.nodeNames(t))
