@@ -170,7 +170,7 @@ func LastReturn(nodes []*corev1.Node) (last time.Time) {
 // finish makes sure that the lock is still ours, and stores the baseline.
 func (w *waiter) finish(ctx context.Context) error {
 	if w.snapshot.KubernetesErr != nil {
-		return nil
+		return nil //nolint:nilerr // The operator accepted that, and there is no lock or record to write.
 	}
 
 	if w.lock != nil {
