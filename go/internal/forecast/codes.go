@@ -31,5 +31,5 @@ var (
 
 	ForeignCordon = finding.Define("foreign_cordon", "Someone else has cordoned the node, and that cordon is left in place.")
 	DeadNode      = finding.Define("dead_node", "The node is not Ready, so the drain does not wait for its pods to stop.")
-	Narrowed      = finding.Define("forecast_narrowed", "A missing permission kept a drain from checking something.")
+	Narrowed      = finding.Define("forecast_narrowed", "A missing permission, or the cordon of an earlier run, kept a forecast from checking something.")
 )

@@ -55,7 +55,14 @@ func Preview(
 
 	shape.Workers = len(targets) - len(cluster.ControlPlanes(targets))
 
-	scheduler, err := s.newScheduler(seen.members, all, shape)
+	var firstTasks []Task
+	if len(passes) > 0 {
+		firstTasks = passes[0].Tasks
+	}
+
+	released := releasable(fit, firstTasks)
+
+	scheduler, err := s.newScheduler(seen.members, all, released, shape)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -69,12 +76,7 @@ func Preview(
 		result.addHop(pass.Version, waves)
 	}
 
-	var firstTasks []Task
-	if len(passes) > 0 {
-		firstTasks = passes[0].Tasks
-	}
-
-	result.finish(releasable(fit, firstTasks))
+	result.finish(released)
 
 	return result, tracker.Judge("The roll cannot start, and nothing was changed.", append(findings, planned...)...)
 }

@@ -114,7 +114,7 @@ func (r *run) preflight() ([][]Task, error) {
 		return [][]Task{r.tasks}, r.tracker.Judge(nothingChanged, append(r.findings, Fit(r.tasks[0].Node)...)...)
 	}
 
-	scheduler, err := r.newScheduler(r.seen.members, r.tasks, r.shape)
+	scheduler, err := r.newScheduler(r.seen.members, r.tasks, r.released, r.shape)
 	if err != nil {
 		return nil, err
 	}

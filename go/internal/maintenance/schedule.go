@@ -21,10 +21,16 @@ type scheduler struct {
 	etcd  etcd.State
 	// workloads is nil when nothing is drained.
 	workloads *forecast.Snapshot
+	// returning are the nodes that an earlier run left cordoned, and that are given back before the next wave.
+	returning []string
 }
 
-func (s *Session) newScheduler(members []cluster.Member, tasks []Task, shape wave.Options) (*scheduler, error) {
+func (s *Session) newScheduler(members []cluster.Member, tasks []Task, released []Subject, shape wave.Options) (*scheduler, error) {
 	planner := &scheduler{Session: s, shape: shape}
+
+	for _, subject := range released {
+		planner.givesBack(subject.Node)
+	}
 
 	var err error
 
@@ -62,7 +68,7 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 		byName[node.Name] = task
 		nodes[i] = wave.Node{
 			Name: node.Name, ControlPlane: node.ControlPlane, Leader: node.Name == leader.Node, Zone: node.Labels()[corev1.LabelTopologyZone],
-			Drained: node.Object != nil && cordon.Of(node.Object).Is(p.opts.Drain.Owner),
+			Drained: p.holds(node),
 		}
 	}
 
@@ -79,9 +85,23 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 		}
 
 		waves, findings = append(waves, together), append(findings, p.foresee(together)...)
+
+		for _, task := range together {
+			p.givesBack(task.Node)
+		}
 	}
 
 	return waves, findings
+}
+
+func (p *scheduler) holds(node cluster.Node) bool {
+	return node.Object != nil && cordon.Of(node.Object).Is(p.opts.Drain.Owner)
+}
+
+func (p *scheduler) givesBack(node cluster.Node) {
+	if p.holds(node) && !p.opts.KeepCordon && !p.opts.StopAfterDrain && !slices.Contains(p.returning, node.Name) {
+		p.returning = append(p.returning, node.Name)
+	}
 }
 
 func (p *scheduler) foresee(tasks []Task) []finding.Finding {
@@ -95,7 +115,15 @@ func (p *scheduler) foresee(tasks []Task) []finding.Finding {
 		}
 	}
 
-	if drained := p.registered(tasks); p.workloads != nil && len(drained) > 0 {
+	switch drained := p.registered(tasks); {
+	case p.workloads == nil || len(drained) == 0:
+	case len(p.returning) > 0:
+		// The cluster now lacks room that this wave will have, and a refusal on that ground would hold for every rerun.
+		findings = append(findings, finding.Finding{
+			Code: forecast.Narrowed, Severity: finding.Info,
+			Message: "an earlier run left " + finding.Names(p.returning) + " cordoned, so each later drain is forecast only when its turn comes.",
+		})
+	default:
 		findings = append(findings, p.workloads.Drain(drained, p.opts.Drain.Options).Findings...)
 	}
 
