@@ -3,12 +3,18 @@ package recovery
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/diagnose"
 	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/operation"
 )
@@ -45,6 +51,19 @@ func (r *run) restoredAlready(ctx context.Context) bool {
 	marker, err := r.readMarker(ctx, markerPatience)
 
 	return err == nil && marker.Data["format"] == markerFormat && marker.Data["sha256"] == r.file.SHA256
+}
+
+// Talos writes this to the kernel log, which lasts as long as the boot.
+var restoreLine = regexp.MustCompile(`recovering etcd from snapshot: hash \w+, revision (\d+),`)
+
+// restoredUnmarked recognises the restore of a run that was cut off before it could write the marker.
+func (r *run) restoredUnmarked(ctx context.Context, serving []Node) bool {
+	return slices.Contains(cluster.Each(serving, func(node Node) bool {
+		log, _ := diagnose.KernelLog(ctx, r.cluster.Talos.Node(node.Address), diagnose.MostLines)
+		restores := restoreLine.FindAllStringSubmatch(strings.Join(log.Lines, "\n"), -1)
+
+		return len(restores) > 0 && restores[len(restores)-1][1] == strconv.FormatInt(r.file.Revision, 10)
+	}), true)
 }
 
 // markRestored also drops the operation that was open when the snapshot was taken: the machines have moved on since.

@@ -110,9 +110,17 @@ func (r *run) run(ctx context.Context, mask func(secrets ...string)) (err error)
 	nodes, plan := r.decide(ctx)
 	r.describe(nodes, plan)
 
-	if len(inState(nodes, Serving)) > 0 && r.restoredAlready(ctx) {
+	serving := inState(nodes, Serving)
+
+	if marked := len(serving) > 0 && r.restoredAlready(ctx); marked || r.restoredUnmarked(ctx, serving) {
 		if err := r.tracker.Judge(nothingWiped, findings...); err != nil || r.opts.Check {
 			return err
+		}
+
+		if !marked {
+			if err := r.markRestored(ctx); err != nil {
+				return fmt.Errorf("etcd is restored, but Kubernetes does not answer: %w", err)
+			}
 		}
 
 		return r.awaitVoters(ctx, inState(nodes, Serving, Empty))

@@ -181,9 +181,11 @@ func (b *boot) restore(spec member.Spec, bootstrap *machineapi.BootstrapRequest)
 	if !bootstrap.GetRecoverEtcd() {
 		return nil
 	}
-	if _, err := os.Stat(b.snapshotPath()); err != nil {
+	figures, err := member.Describe(b.snapshotPath())
+	if err != nil {
 		return fmt.Errorf("error verifying snapshot: %w", err)
 	}
+	b.say("recovering etcd from snapshot: %s", figures)
 	if err := spec.Restore(b.snapshotPath(), bootstrap.GetRecoverSkipHashCheck()); err != nil {
 		return errors.Join(fmt.Errorf("error recovering from the snapshot: %w", err), spec.Wipe())
 	}

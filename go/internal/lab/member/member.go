@@ -3,6 +3,7 @@ package member
 
 import (
 	"crypto/rand"
+	"fmt"
 	"log"
 	"net/netip"
 	"net/url"
@@ -59,6 +60,12 @@ func (s Spec) Wipe() error { return os.RemoveAll(s.Dir) }
 // Dial returns a client, which connects on first use.
 func (s Spec) Dial() (*clientv3.Client, error) {
 	return clientv3.New(clientv3.Config{Endpoints: []string{s.ClientAddress()}, Logger: zap.NewNop()})
+}
+
+// Describe gives a snapshot's figures in the words that Talos logs.
+func Describe(path string) (string, error) {
+	status, err := snapshot.NewV3(zap.NewNop()).Status(path)
+	return fmt.Sprintf("hash %08x, revision %d, total keys %d, total size %d", status.Hash, status.Revision, status.TotalKey, status.TotalSize), err
 }
 
 // Restore fills the data directory from a snapshot, as the only member of a new cluster.
