@@ -136,7 +136,12 @@ func (r *run) reboot(ctx context.Context, j *job) error {
 				return err
 			}
 
-			err := j.target.stage(ctx, config)
+			// A run that was killed before the reboot has staged it already.
+			now, err := Read(ctx, j.target.api)
+			if err == nil && (now.OnTrial || !document.Equal(now.Next(), config)) {
+				err = j.target.stage(ctx, config)
+			}
+
 			staged = err == nil
 
 			return err
