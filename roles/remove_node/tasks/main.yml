@@ -15,6 +15,15 @@
       check_mode: true
       register: __remove_node_plan
 
+    - name: Look for a run that ended before its last gates
+      daytwo.talos.k8s_maintenance_lock:
+        operation: remove_node
+        target: "{{ __remove_node_names | join(',') }}"
+        accept: [locked, unfinished_operation]
+      check_mode: true
+      register: __remove_node_earlier
+      when: "'pending' not in __remove_node_plan.nodes | map(attribute='status') and not ansible_check_mode"
+
     - name: Take the nodes out
       ansible.builtin.include_tasks: remove.yml
-      when: "'pending' in __remove_node_plan.nodes | map(attribute='status')"
+      when: "'pending' in __remove_node_plan.nodes | map(attribute='status') or __remove_node_earlier.resumed | default(false)"
