@@ -61,7 +61,7 @@ var mutants = []mutant{
 	},
 	{
 		"the-new-boot-is-observed", "maintenance/await.go", "a.note(node, phase)", "return nil",
-		on(reboot, "w1"), "w1 is called done, but it has not been ready",
+		on(reboot, "w1", after(0, "w1", fault.NeverReturns)), "audit: early-uncordon",
 	},
 	{
 		"a-lost-reply-is-observed", "talos/node.go", "_, err = n.attempt(ctx, conn, timeout, rpc)", "if Transient(err) { _, err = n.attempt(ctx, conn, timeout, rpc) }",
@@ -96,7 +96,8 @@ var mutants = []mutant{
 		on(upgrade, "w1", after(1, fault.VIP, fault.KubernetesRefused)), "the run stopped, although it could have finished",
 	},
 	{
-		"calls-have-deadlines", "talos/node.go", "for Pause(call, suspicion) {", "continue",
+		"calls-have-deadlines", "talos/node.go", "rpc RPC) (elsewhere bool, err error) {",
+		`if n.address != "" { return false, rpc(client.WithNode(ctx, n.address), conn.api) }`,
 		on(upgrade, "w1", after(1, "cp1", fault.EndpointSilent)), "the run stopped, although it could have finished",
 	},
 }
