@@ -38,6 +38,10 @@ func TestRecoveryFromWhatWasSalvaged(t *testing.T) {
 		s.Fault(t, "cp2", "etcd-down")
 		s.Fault(t, "cp3", "etcd-down")
 
+		s.Module(t, "talos_etcd_recover", options).Fails(t, "node_state_unknown")
+
+		options["accept"] = "node_state_unknown:etcd"
+
 		s.Module(t, "talos_etcd_recover", with(options, args{"refuse": "snapshot_outdated"})).Fails(t, "snapshot_outdated")
 		s.requireUntouched(t)
 		require.Len(t, files(t, folder, "salvaged-*.snapshot"), 3)

@@ -226,7 +226,8 @@ func TestKilledBackupAndRecovery(t *testing.T) {
 		s.inject(t, fault.Fault{Node: "cp3", Kind: fault.EtcdDown})
 
 		s.endure(t, ordeal{
-			role: "etcd_recover", vars: args{"src": snapshot, "confirm": "lab"}, boots: map[string]int{"cp1": 1, "cp2": 1, "cp3": 1},
+			role: "etcd_recover", vars: args{"src": snapshot, "confirm": "lab", "accept": []string{"node_state_unknown:etcd"}},
+			boots: map[string]int{"cp1": 1, "cp2": 1, "cp3": 1},
 			steps: []string{journal.Reset, journal.UploadSnapshot, journal.Bootstrap},
 		})
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"daytwo.talos/internal/etcd"
 	"daytwo.talos/internal/finding"
 )
 
@@ -32,6 +33,8 @@ func Decide(nodes []Node, on string) Plan {
 		plan.Findings = append(plan.Findings, node.findings()...)
 	}
 
+	plan.Findings = append(plan.Findings, possibleQuorum(nodes)...)
+
 	if i := slices.IndexFunc(plan.Join, func(node Node) bool { return on == "" || node.Is(on) }); i >= 0 {
 		plan.On = plan.Join[i]
 	} else {
@@ -50,8 +53,25 @@ func quorumExists(evidence string) finding.Finding {
 		Code: QuorumExists, Severity: finding.Blocker, Final: true, Object: "etcd",
 		Message: evidence + ", so there is a quorum.",
 		Remedy: "Replace failed nodes with the role replace_node instead. " +
-			"If an earlier recovery was cut off after its restore, nothing is left to do: the other nodes join by themselves.",
+			"If an earlier recovery was cut off after its restore, run it again with the same snapshot.",
 	}
+}
+
+// possibleQuorum does not take silence for loss: a member that is slow, or still starting, does not answer either.
+func possibleQuorum(nodes []Node) []finding.Finding {
+	holders := inState(nodes, Stranded)
+	silent := slices.DeleteFunc(slices.Clone(holders), func(node Node) bool { return node.Answers })
+
+	if len(silent) == 0 || len(holders) < etcd.Majority(len(nodes)) {
+		return nil
+	}
+
+	return []finding.Finding{{
+		Code: NodeUnknown, Severity: finding.Blocker, Object: "etcd",
+		Message: fmt.Sprintf("%d of %d control plane nodes hold etcd data, which is enough for a quorum, and etcd did not answer on %s. It may only be slow, or still starting.",
+			len(holders), len(nodes), finding.Names(names(silent))),
+		Remedy: fmt.Sprintf("Wait, and read etcd's log with talos_logs. If it will never start from that data, accept: [%s:etcd].", NodeUnknown),
+	}}
 }
 
 func (n Node) findings() []finding.Finding {

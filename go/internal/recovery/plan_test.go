@@ -2,6 +2,7 @@ package recovery_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,6 +21,7 @@ func TestDecide(t *testing.T) {
 		states   []recovery.State
 		on       string
 		init     bool
+		silent   []int
 		want     string
 		blockers []finding.Code
 	}{
@@ -29,11 +31,15 @@ func TestDecide(t *testing.T) {
 		"an unknown node blocks":                 {states: []recovery.State{unknown, stranded}, want: "cp2 [cp2]", blockers: []finding.Code{recovery.NodeUnknown}},
 		"a node without a config cannot take it": {states: []recovery.State{bare, empty}, on: "cp1", want: " []", blockers: []finding.Code{recovery.NoCandidate}},
 		"an init node would found a cluster":     {states: []recovery.State{stranded}, init: true, want: "cp1 [cp1]", blockers: []finding.Code{recovery.InitNode}},
+		"a silent majority may be starting":      {states: []recovery.State{stranded, stranded, stranded}, silent: []int{1, 2, 3}, want: "cp1 [cp3 cp2 cp1]", blockers: []finding.Code{recovery.NodeUnknown}},
+		"a silent member may complete a quorum":  {states: []recovery.State{stranded, stranded, empty}, silent: []int{2}, want: "cp1 [cp2 cp1]", blockers: []finding.Code{recovery.NodeUnknown}},
+		"a silent sole member may be starting":   {states: []recovery.State{stranded}, silent: []int{1}, want: "cp1 [cp1]", blockers: []finding.Code{recovery.NodeUnknown}},
+		"a silent minority can have no quorum":   {states: []recovery.State{stranded, empty, bare}, silent: []int{1}, want: "cp1 [cp1]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			nodes := make([]recovery.Node, len(c.states))
 			for i, state := range c.states {
-				nodes[i] = recovery.Node{State: state, RaftIndex: uint64(i), Init: c.init}
+				nodes[i] = recovery.Node{State: state, RaftIndex: uint64(i), Init: c.init, Answers: !slices.Contains(c.silent, i+1)}
 				nodes[i].Name = fmt.Sprint("cp", i+1)
 			}
 
@@ -54,6 +60,10 @@ func TestDecide(t *testing.T) {
 
 			assert.Equal(t, c.want, fmt.Sprint(plan.On.Name, " ", wiped))
 			assert.Equal(t, c.blockers, blockers)
+
+			if c.silent != nil {
+				assert.Empty(t, finding.Blockers(finding.Policy{Accept: []string{"node_state_unknown:etcd"}}.Apply(plan.Findings)))
+			}
 		})
 	}
 }

@@ -108,22 +108,20 @@ func (r *run) run(ctx context.Context, mask func(secrets ...string)) (err error)
 	}
 
 	nodes, plan := r.decide(ctx)
+	if r.awaitEarlierRestore(ctx, nodes) {
+		nodes, plan = r.decide(ctx)
+	}
+
 	r.describe(nodes, plan)
 
 	serving := inState(nodes, Serving)
 
 	if marked := len(serving) > 0 && r.restoredAlready(ctx); marked || r.restoredUnmarked(ctx, serving) {
-		if err := r.tracker.Judge(nothingWiped, findings...); err != nil || r.opts.Check {
+		if err := r.tracker.Judge(nothingWiped, findings...); err != nil {
 			return err
 		}
 
-		if !marked {
-			if err := r.markRestored(ctx); err != nil {
-				return fmt.Errorf("etcd is restored, but Kubernetes does not answer: %w", err)
-			}
-		}
-
-		return r.awaitVoters(ctx, inState(nodes, Serving, Empty))
+		return r.finish(ctx, nodes, marked)
 	}
 
 	if err := r.tracker.Judge(nothingWiped, append(findings, plan.Findings...)...); err != nil {
@@ -137,6 +135,25 @@ func (r *run) run(ctx context.Context, mask func(secrets ...string)) (err error)
 	}
 
 	return r.carryOut(ctx, plan)
+}
+
+// finish does what an earlier run left undone after its restore. It wipes nothing.
+func (r *run) finish(ctx context.Context, nodes []Node, marked bool) error {
+	if !marked {
+		r.tracker.MarkChanged()
+	}
+
+	if r.opts.Check {
+		return nil
+	}
+
+	if !marked {
+		if err := r.markRestored(ctx); err != nil {
+			return fmt.Errorf("etcd is restored, but Kubernetes does not answer: %w", err)
+		}
+	}
+
+	return r.awaitVoters(ctx, inState(nodes, Serving, Empty))
 }
 
 // identify finds the control plane nodes, and judges whether snapshot, confirmation and cluster all agree.
@@ -249,10 +266,16 @@ func (r *run) decide(ctx context.Context) ([]Node, Plan) {
 		nodes = r.survey(ctx)
 	}
 
+	// Members that Talos cannot ask, or that were slow to answer, may hold the quorum between them.
+	if len(inState(nodes, Serving)) > 0 || !r.kubernetesAnswers(ctx) {
+		return nodes, Decide(nodes, on)
+	}
+
+	// The quorum may have formed since the survey.
+	nodes = r.survey(ctx)
 	plan := Decide(nodes, on)
 
-	// Nodes whose Talos API is down may hold the quorum between them.
-	if plan.On.Name != "" && len(inState(nodes, Unknown)) > 0 && r.kubernetesAnswers(ctx) {
+	if len(inState(nodes, Serving)) == 0 {
 		plan.Findings = append(plan.Findings, quorumExists("Kubernetes serves consistent reads"))
 	}
 

@@ -92,7 +92,7 @@ func read(ctx context.Context, cl *cluster.Cluster, member cluster.Member) Node 
 
 	node.State = Stranded
 
-	// No answer leaves it stranded: Talos holds the call while etcd is not running.
+	// Talos holds the call while etcd is not running. Decide weighs the lack of an answer.
 	_ = api.ReadWithin(ctx, askTimeout, func(ctx context.Context, api *client.Client) error {
 		reply, err := api.MachineClient.EtcdStatus(ctx, &emptypb.Empty{})
 
