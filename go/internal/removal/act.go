@@ -55,9 +55,15 @@ func (r *run) takeOut(ctx context.Context, plan Plan) error {
 	}
 
 	// A kubelet registers only as it starts, so one that runs again would be left without a Node.
-	if plan.Err == nil && r.cluster.Inspect(ctx, plan.Member).Err == nil {
-		return finding.Failf(kubenode.Alive,
-			"%s was wiped, but its platform gave it a config and it is joining again, so its Node was kept. To remove it, run again with reboot: false", plan.Name)
+	if plan.Err == nil {
+		switch now := r.cluster.Inspect(ctx, plan.Member); {
+		case now.Err != nil:
+		case now.BootID == plan.BootID:
+			return finding.Failf(kubenode.Alive, "%s answers again and has not finished its reset, so its Node was kept. Run again once it is down", plan.Name)
+		default:
+			return finding.Failf(kubenode.Alive,
+				"%s was wiped, but its platform gave it a config and it is joining again, so its Node was kept. To remove it, run again with reboot: false", plan.Name)
+		}
 	}
 
 	if err := r.session.Renew(); err != nil {
@@ -143,6 +149,11 @@ func (r *run) reset(ctx context.Context, plan Plan) error {
 	request := r.opts.Wipe
 	request.Graceful = plan.leaves() || !plan.ControlPlane && !plan.dead && !r.opts.SkipDrain
 
+	installation, err := wipe.Installation(ctx, r.cluster.Talos.Node(plan.Address))
+	if err != nil {
+		return r.giveBack(ctx, plan, fmt.Errorf("%s was not reset: %w", plan.Name, err))
+	}
+
 	if err := r.lastLook(ctx, plan); err != nil {
 		return r.giveBack(ctx, plan, err)
 	}
@@ -150,14 +161,10 @@ func (r *run) reset(ctx context.Context, plan Plan) error {
 	bounded, cancel := context.WithTimeout(ctx, cmp.Or(r.opts.RebootTimeout, maintenance.DefaultRebootTimeout))
 	defer cancel()
 
-	err := request.Run(bounded, r.cluster, r.tracker, plan.Node)
+	err = request.Run(bounded, r.cluster, r.tracker, plan.Node)
 
 	if err == nil && plan.leaves() {
-		// Talos gives up the whole reset if it cannot leave, and restarts: from outside, that looks like going down.
-		state, observeErr := etcd.ObserveSettled(ctx, r.cluster.Talos, r.view.Known)
-		if _, listed := state.ByID(plan.Etcd().ID); observeErr == nil && listed && state.HasQuorum() {
-			err = finding.Failf(wipe.Failed, "%s went down without leaving etcd, so its reset failed and it will restart. Run again once it is back", plan.Name)
-		}
+		err = r.awaitLeave(bounded, plan, installation)
 	}
 
 	if finding.Reason(err) == wipe.Failed {

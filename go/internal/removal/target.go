@@ -76,9 +76,8 @@ func Look(ctx context.Context, cl *cluster.Cluster) (View, error) {
 		}
 	}
 
-	if !view.Etcd.HasQuorum() || slices.ContainsFunc(view.Etcd.Members, func(m etcd.Member) bool { return m.Node == "" }) {
-		view.Etcd, err = etcd.ObserveSettled(ctx, cl.Talos, view.Known)
-	}
+	// An address from discovery can be a VIP, which ties a member to whichever node holds that now.
+	view.Etcd, err = etcd.ObserveSettled(ctx, cl.Talos, view.Known)
 
 	return view, err
 }

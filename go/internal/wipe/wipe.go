@@ -13,6 +13,7 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 	"github.com/siderolabs/talos/pkg/machinery/resources/block"
 	clusterres "github.com/siderolabs/talos/pkg/machinery/resources/cluster"
+	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/finding"
@@ -129,9 +130,26 @@ const (
 	knock     = 250 * time.Millisecond
 	// A reset shows as a change of stage well within this.
 	startPatience = 20 * time.Second
-	// How long a node must be silent to count as down, if it was seen resetting and if it was not.
-	silenceSeen, silenceUnseen = time.Second, 5 * time.Second
 )
+
+// Evidence is what shows that a node took its reset.
+type Evidence struct {
+	// Acknowledged is set if the node replied to the call, and SeenResetting if it showed that stage.
+	Acknowledged, SeenResetting bool
+}
+
+// Down reports whether a node that has been silent for so long has gone down for its reset.
+func (e Evidence) Down(silence time.Duration) bool {
+	switch {
+	case e.SeenResetting:
+		return silence > time.Second
+	case e.Acknowledged:
+		return silence > 5*time.Second
+	default:
+		// What lost the reply may have lost the call too, and be hiding a node that still runs.
+		return silence > 2*time.Minute
+	}
+}
 
 var errNotBegun = errors.New("it kept running")
 
@@ -158,7 +176,7 @@ func (r Request) Run(ctx context.Context, cl *cluster.Cluster, tracker *progress
 
 		tracker.MarkChanged()
 
-		if err = r.await(ctx, cl, node, installation); !errors.Is(err, errNotBegun) {
+		if err = r.await(ctx, cl, node, installation, Evidence{Acknowledged: !lost}); !errors.Is(err, errNotBegun) {
 			return err
 		}
 
@@ -168,12 +186,26 @@ func (r Request) Run(ctx context.Context, cl *cluster.Cluster, tracker *progress
 	}
 }
 
-func (r Request) await(ctx context.Context, cl *cluster.Cluster, before cluster.Node, installation string) error {
-	sent, heard, silence, news := time.Now(), time.Now(), silenceUnseen, "still running"
+func (r Request) await(ctx context.Context, cl *cluster.Cluster, before cluster.Node, installation string, evidence Evidence) error {
+	// Silence counts from the end of the first failed read, so that one alone is never enough, however long it took.
+	var silentSince time.Time
+
+	sent, news := time.Now(), "still running"
 	staysDown := !r.Reboot || r.Scope == SystemDisk
 
 	for ; ; talos.Pause(ctx, knock) {
 		node := cl.Inspect(ctx, before.Member)
+
+		if node.Err == nil {
+			silentSince = time.Time{}
+		} else if silentSince.IsZero() {
+			silentSince = time.Now()
+		}
+
+		var silence time.Duration
+		if node.Err != nil {
+			silence = time.Since(silentSince)
+		}
 
 		switch {
 		case ctx.Err() != nil:
@@ -185,12 +217,12 @@ func (r Request) await(ctx context.Context, cl *cluster.Cluster, before cluster.
 		case node.Err == nil && node.Up() && time.Since(sent) > startPatience:
 			return errNotBegun
 		case node.Err == nil:
-			if heard, news = time.Now(), node.Stage; !node.Up() {
-				silence = silenceSeen
+			if news = node.Stage; node.Stage == runtime.MachineStageResetting.String() {
+				evidence.SeenResetting = true
 			}
 		case r.Reboot && r.Scope != Ephemeral && machineconfig.InMaintenance(ctx, before.Address):
 			return nil
-		case staysDown && time.Since(heard) > silence && endpointAnswers(ctx, cl):
+		case staysDown && evidence.Down(silence) && endpointAnswers(ctx, cl):
 			return nil
 		default:
 			news = "not answering"

@@ -2,6 +2,7 @@ package wipe_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,23 @@ import (
 
 	"daytwo.talos/internal/wipe"
 )
+
+func TestDown(t *testing.T) {
+	for name, c := range map[string]struct {
+		evidence wipe.Evidence
+		silence  time.Duration
+		down     bool
+	}{
+		"one failed read proves nothing":          {wipe.Evidence{Acknowledged: true, SeenResetting: true}, 0, false},
+		"a node seen resetting is soon down":      {wipe.Evidence{SeenResetting: true}, 2 * time.Second, true},
+		"a reply alone needs a longer silence":    {wipe.Evidence{Acknowledged: true}, 2 * time.Second, false},
+		"a reply and that silence are enough":     {wipe.Evidence{Acknowledged: true}, 6 * time.Second, true},
+		"a lost reply and an outage are no reset": {wipe.Evidence{}, time.Minute, false},
+		"with no evidence only minutes will do":   {wipe.Evidence{}, 3 * time.Minute, true},
+	} {
+		t.Run(name, func(t *testing.T) { assert.Equal(t, c.down, c.evidence.Down(c.silence)) })
+	}
+}
 
 func TestMessage(t *testing.T) {
 	for name, c := range map[string]struct {
