@@ -93,6 +93,26 @@ nodes:
 		assert.Equal(t, []string{"boot w2"}, s.did(t, journal.Boot))
 	})
 
+	s.step(t, "rolling that back twice boots once, though the version cannot tell", func(t *testing.T) {
+		request := args{"nodes": "w2", "from_version": "v1.9.6"}
+
+		assert.Equal(t, gpu, s.Module(t, "talos_rollback", request).OK(t).Get("nodes.0.schematic"))
+		assert.False(t, s.Module(t, "talos_rollback", request).OK(t).Changed)
+
+		boots := args{"w2": s.Module(t, "talos_info", args{"nodes": "w2"}).OK(t).Get("nodes.0.boot_id")}
+		assert.True(t, s.Module(t, "talos_reboot", args{"nodes": "w2", "boot_ids": boots}).OK(t).Changed)
+		assert.False(t, s.Module(t, "talos_reboot", args{"nodes": "w2", "boot_ids": boots}).OK(t).Changed)
+		assert.Equal(t, []string{"rollback w2", "reboot w2"}, s.did(t, journal.Rollback, journal.Reboot))
+	})
+
+	s.step(t, "a stale Node whose address has passed to another machine gets that one no reboot", func(t *testing.T) {
+		s.Apply(t, `{apiVersion: v1, kind: Node, metadata: {name: gone}, status: {addresses: [{type: InternalIP, address: `+s.Node(t, "w4")+`}]}}`)
+
+		assert.Contains(t, s.Module(t, "talos_reboot", args{"nodes": "gone"}).Fails(t, "unreachable").Msg, "w4 answers at")
+		assert.Empty(t, s.did(t, journal.Cordon, journal.Reboot))
+		s.Kubectl(t, "delete", "node", "gone")
+	})
+
 	s.step(t, "a node that lost its extensions stays cordoned until a rerun has restored them", func(t *testing.T) {
 		request := args{"nodes": "w1", "version": s.next()}
 

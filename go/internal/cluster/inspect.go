@@ -12,6 +12,7 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 	"golang.org/x/sync/errgroup"
 
+	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/talos"
 )
 
@@ -134,6 +135,19 @@ func (c *Cluster) Inspect(ctx context.Context, member Member) Node {
 	}
 
 	node.Name = cmp.Or(node.Name, node.Address)
+
+	return node
+}
+
+// Confirm is Inspect for a member that must be the very machine meant, known by
+// its name or its hardware UUID. An address can pass to another: it may be a VIP, or reused.
+func (c *Cluster) Confirm(ctx context.Context, member Member, machineID string) Node {
+	node := c.Inspect(ctx, member)
+
+	named := member.Name != member.Address && node.Name != member.Name
+	if node.Err == nil && named && (machineID == "" || node.MachineID != machineID) {
+		return Node{Member: member, Err: finding.Failf(finding.Unreachable, "%s answers at %s, which should be %s", node.Name, member.Address, member.Name)}
+	}
 
 	return node
 }

@@ -3,6 +3,8 @@ package kube
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"fmt"
 	"net"
 	"slices"
 	"sync"
@@ -16,11 +18,12 @@ import (
 const greetingTimeout = 5 * time.Second
 
 // failoverDialer sends connections meant for the configured server to whichever
-// API server last worked. TLS still checks the configured name, which the
-// certificate of every Talos control plane node carries.
+// API server last worked. TLS still checks the configured name, which every
+// control plane node's certificate carries if it is the cluster's endpoint.
 type failoverDialer struct {
 	configured string
 	verified   bool
+	trust      *tls.Config
 
 	mu        sync.Mutex
 	addresses []string
@@ -35,7 +38,15 @@ func newFailoverDialer(config *rest.Config) (*failoverDialer, error) {
 
 	configured := net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "443"))
 
+	trust, err := rest.TLSConfigFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{
+		CAFile: config.CAFile, CAData: config.CAData, ServerName: cmp.Or(config.ServerName, server.Hostname()),
+	}})
+	if err != nil {
+		return nil, err
+	}
+
 	return &failoverDialer{
+		trust:      trust,
 		configured: configured,
 		verified:   server.Scheme == "https" && !config.Insecure,
 		addresses:  []string{configured},
@@ -68,6 +79,18 @@ func (d *failoverDialer) dial(ctx context.Context, network, address string) (net
 	d.mu.Lock()
 	address = d.addresses[d.current]
 	d.mu.Unlock()
+
+	// A fallback that cannot pass for the configured server must not fail the call as bad credentials would.
+	if address != d.configured {
+		probe, err := (&tls.Dialer{NetDialer: &dialer, Config: d.trust}).DialContext(ctx, network, address)
+		if err != nil {
+			d.moveOn(address)
+
+			return nil, &net.OpError{Op: "dial", Net: network, Err: fmt.Errorf("%s is down, and %s cannot stand in for it", d.configured, address)}
+		}
+
+		_ = probe.Close()
+	}
 
 	conn, err := dialer.DialContext(ctx, network, address)
 	if err != nil {

@@ -53,7 +53,7 @@ func (a *awaited) run() error {
 	groundedSince, confirmedBoot := time.Now(), ""
 
 	for {
-		node := a.cluster.Inspect(ctx, cluster.Member{Name: a.flight.Node, Address: a.flight.Address})
+		node := a.cluster.Confirm(ctx, cluster.Member{Name: a.flight.Node, Address: a.flight.Address}, a.flight.MachineID)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -21,6 +21,8 @@ type Subject struct {
 	Owed *operation.Image
 	// Rebooted is set if this run, or the one that it resumes, has rebooted it already.
 	Rebooted bool
+	// RolledBack is set if its present boot came of a rollback within one version.
+	RolledBack bool
 	// Held is set if it has our cordon, or is still on the record as in flight.
 	Held bool
 }
@@ -59,7 +61,7 @@ func (s *Session) survey(targets []cluster.Member) (survey, error) {
 		}
 	}
 
-	nodes := s.cluster.InspectAll(s.ctx, fresh)
+	nodes := cluster.Each(fresh, func(member cluster.Member) cluster.Node { return s.cluster.Confirm(s.ctx, member, "") })
 
 	// The record is read last, so that it explains any node that was seen going down.
 	record, err := s.record()
@@ -73,7 +75,7 @@ func (s *Session) survey(targets []cluster.Member) (survey, error) {
 }
 
 func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
-	subject := Subject{Node: node}
+	subject := Subject{Node: node, RolledBack: node.BootID != "" && record.RolledBack[node.Name] == node.BootID}
 
 	_, inFlight := record.Flight(node.Name)
 	subject.Held = inFlight || node.Object != nil && cordon.Of(node.Object).Is(s.opts.Drain.Owner)
@@ -81,7 +83,8 @@ func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
 	owed, isOwed := record.Owed[node.Name]
 	waived := s.tracker.Policy.Apply([]finding.Finding{{Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name}})
 
-	if isOwed && len(finding.Blockers(waived)) > 0 && len(finding.Blockers(Verify(owed, node))) > 0 {
+	// A node that someone has given another image and uncordoned is as they want it.
+	if isOwed && (subject.Held || len(node.Extensions) == 0) && len(finding.Blockers(waived)) > 0 && len(finding.Blockers(Verify(owed, node))) > 0 {
 		subject.Owed = &owed
 	}
 
@@ -112,13 +115,21 @@ func releasable(subjects []Subject, tasks []Task) []Subject {
 	})
 }
 
-// PlanReboot reboots each node once.
-func PlanReboot(cl *cluster.Cluster, powerCycle bool) Planner {
+// PlanReboot reboots each node once. A node that boots names is rebooted only if it is still on that boot.
+func PlanReboot(cl *cluster.Cluster, powerCycle bool, boots map[string]string) Planner {
 	return func(_ context.Context, subjects []Subject) ([]Task, []finding.Finding, error) {
-		var tasks []Task
+		var (
+			tasks    []Task
+			findings []finding.Finding
+		)
 
 		for _, subject := range subjects {
-			if subject.Rebooted {
+			if boot, named := boots[subject.Name]; subject.Rebooted || named && boot != subject.BootID {
+				findings = append(findings, finding.Finding{
+					Code: operation.Resumed, Severity: finding.Warning, Node: subject.Name, Message: "an earlier run rebooted it, so this one does not.",
+					Remedy: "To reboot it again, run once more when this run has ended, or set the role's resume to false.",
+				})
+
 				continue
 			}
 
@@ -130,6 +141,6 @@ func PlanReboot(cl *cluster.Cluster, powerCycle bool) Planner {
 			}})
 		}
 
-		return tasks, nil, nil
+		return tasks, findings, nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -66,7 +67,7 @@ func (s *Session) settleOne(flight operation.Flight) error {
 	if s.tracker.Policy.Apply([]finding.Finding{notBack})[0].Severity != finding.Blocker {
 		s.tracker.Report(notBack)
 
-		return s.ground(flight)
+		return s.giveUp(flight)
 	}
 
 	defer s.tracker.Step(flight.Node, "wait for the "+flight.Action+" that an earlier run began")()
@@ -81,8 +82,10 @@ func (s *Session) settleOne(flight operation.Flight) error {
 	err := wait.run()
 
 	switch {
-	case errors.Is(err, errGrounded), err == nil && wait.until == Booted:
+	case errors.Is(err, errGrounded):
 		return s.ground(flight)
+	case err == nil && wait.until == Booted:
+		return s.giveUp(flight)
 	case errors.Is(err, context.DeadlineExceeded):
 		s.tracker.Report(notBack)
 
@@ -105,6 +108,19 @@ func (s *Session) ground(flight operation.Flight) error {
 	})
 }
 
+// giveUp ends a flight that was never verified, and keeps note of the extensions that the node was to keep.
+func (s *Session) giveUp(flight operation.Flight) error {
+	return s.updateRecord(s.ctx, func(record *operation.Record) error {
+		record.Ground(flight.Node)
+
+		if len(flight.Want.Extensions) > 0 {
+			record.Owe(flight.Node, operation.Image{Schematic: flight.Want.Schematic, Extensions: flight.Want.Extensions})
+		}
+
+		return nil
+	})
+}
+
 // land ends a flight, given how the wait for it ended.
 func (s *Session) land(wait *awaited, waitErr error) error {
 	landing := Landing{Flight: wait.flight, Node: wait.last, At: time.Now().UTC()}
@@ -115,7 +131,7 @@ func (s *Session) land(wait *awaited, waitErr error) error {
 	} else if landing.Err = s.verify(wait.flight, wait.last); landing.Err == nil {
 		s.addLanding(landing)
 
-		return s.release(wait.flight)
+		return s.release(wait.flight, wait.last)
 	}
 
 	if !errors.Is(waitErr, context.Canceled) {
@@ -169,7 +185,7 @@ func (s *Session) verify(flight operation.Flight, node cluster.Node) error {
 }
 
 // release lifts the cordon and only then ends the flight, so that a run killed in between is finished by the next.
-func (s *Session) release(flight operation.Flight) error {
+func (s *Session) release(flight operation.Flight, node cluster.Node) error {
 	var err error
 
 	if flight.Owner != "" && s.Kube != nil {
@@ -194,6 +210,12 @@ func (s *Session) release(flight operation.Flight) error {
 
 	recordErr := s.updateRecord(ctx, func(record *operation.Record) error {
 		record.Forget(flight.Node)
+
+		if flight.Action == Rollback && node.Version == flight.From {
+			boots := map[string]string{}
+			maps.Copy(boots, record.RolledBack)
+			boots[flight.Node], record.RolledBack = node.BootID, boots
+		}
 
 		if open := record.Operation; open != nil && s.opts.Lock.Token != "" && !slices.Contains(open.Done, flight.Node) {
 			open.Done = append(open.Done, flight.Node)

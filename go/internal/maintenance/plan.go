@@ -33,6 +33,7 @@ type Wave struct {
 	Action  string            `json:"action" doc:"V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
 	Version string            `json:"version" doc:"The version that the nodes end on."`
 	Images  map[string]string `json:"images" doc:"By node, the installer image."`
+	BootIDs map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
 }
 
 func newPlan(seen survey, endpoints []string) Plan {
@@ -67,10 +68,11 @@ func (p *Plan) addHop(version string, waves [][]Task) {
 	hop := Hop{Version: version}
 
 	for _, tasks := range waves {
-		wave := Wave{Nodes: names(tasks), Action: tasks[0].Action, Version: version, Images: map[string]string{}}
+		wave := Wave{Nodes: names(tasks), Action: tasks[0].Action, Version: version, Images: map[string]string{}, BootIDs: map[string]string{}}
 
 		for _, task := range tasks {
 			p.node(task.Node.Name).plan(task)
+			wave.BootIDs[task.Node.Name] = task.Node.BootID
 
 			if task.Installer != "" {
 				wave.Images[task.Node.Name] = task.Installer
@@ -91,7 +93,8 @@ func (p *Plan) finish(released []Subject) {
 	var releases []Wave
 
 	for _, subject := range released {
-		releases = append(releases, Wave{Nodes: []string{subject.Name}, Action: "release", Version: subject.Version.String(), Images: map[string]string{}})
+		releases = append(releases, Wave{Nodes: []string{subject.Name}, Action: "release", Version: subject.Version.String(),
+			Images: map[string]string{}, BootIDs: map[string]string{}})
 
 		if node := p.node(subject.Name); node.Status == Unchanged {
 			node.Status, node.Action = Pending, "release"

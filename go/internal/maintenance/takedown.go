@@ -142,7 +142,7 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error)
 	flights := map[string]operation.Flight{}
 
 	for _, task := range tasks {
-		node := s.cluster.Inspect(s.ctx, task.Node.Member)
+		node := s.cluster.Confirm(s.ctx, task.Node.Member, "")
 		if err := finding.Refusal("Nothing was installed or rebooted.", Fit(node)); err != nil {
 			return nil, err
 		}
@@ -152,7 +152,7 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error)
 		}
 
 		flight := operation.Flight{
-			Node: node.Name, Address: node.Address, Action: task.Action, BootID: node.BootID,
+			Node: node.Name, Address: node.Address, Action: task.Action, BootID: node.BootID, MachineID: node.MachineID,
 			From: node.Version, Want: task.Want, Since: time.Now().UTC(),
 		}
 

@@ -63,8 +63,11 @@ func Verify(want operation.Image, node cluster.Node) []finding.Finding {
 	case !want.Version.IsZero() && node.Version != want.Version:
 		mismatch.Message = fmt.Sprintf("wanted %s, but it is running %s.", want.Version, node.Version)
 	case !want.NotVersion.IsZero() && node.Version == want.NotVersion:
-		mismatch.Message = fmt.Sprintf("it was to leave %s, but is running it again.", node.Version)
-		mismatch.Remedy = "Its other boot entry holds the same version. Use talos_upgrade to install the one you want."
+		// As after a change of schematic, which is a fair thing to roll back.
+		mismatch.Severity, mismatch.Message = finding.Warning, fmt.Sprintf("its other boot entry holds %s too, and it now runs that one.", node.Version)
+		mismatch.Remedy = "For another version, use talos_upgrade."
+
+		return append(verifyExtensions(want, node), mismatch)
 	default:
 		return verifyExtensions(want, node)
 	}

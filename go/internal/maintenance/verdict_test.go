@@ -60,7 +60,7 @@ func TestVerify(t *testing.T) {
 		"the factory renamed one":           {image, running(wanted, "a", "i915", "iscsi"), "warning extensions_lost"},
 		"a custom image swapped one":        {operation.Image{Extensions: []string{"zfs"}}, running(wanted, "", "iscsi"), "blocker extensions_lost"},
 		"a rollback left the version":       {operation.Image{NotVersion: wanted}, running(old, ""), ""},
-		"a rollback found the same version": {operation.Image{NotVersion: wanted}, running(wanted, ""), "blocker version_mismatch"},
+		"a rollback found the same version": {operation.Image{NotVersion: wanted}, running(wanted, ""), "warning version_mismatch"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var verdict string

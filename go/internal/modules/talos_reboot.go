@@ -17,6 +17,8 @@ func (o rebootModeOptions) powerCycle() bool { return o.RebootMode == "powercycl
 type rebootOptions struct {
 	runOptions
 	rebootModeOptions
+
+	BootIDs map[string]string `option:"boot_ids" doc:"By node name, the boot to end, as M(daytwo.talos.talos_info) gives it. A node that has left it is not rebooted, which makes the task safe to repeat."`
 }
 
 var _ = register(ansible.Module[rebootOptions, maintenance.Result]{
@@ -38,7 +40,7 @@ var _ = register(ansible.Module[rebootOptions, maintenance.Result]{
 			func(connected *cluster.Cluster, _ []cluster.Member, session *maintenance.Options) (maintenance.Planner, error) {
 				session.Resume = opts.LockToken != ""
 
-				return maintenance.PlanReboot(connected, opts.powerCycle()), nil
+				return maintenance.PlanReboot(connected, opts.powerCycle(), opts.BootIDs), nil
 			})
 	},
 })

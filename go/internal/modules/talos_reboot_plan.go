@@ -35,7 +35,7 @@ var _ = register(ansible.Module[rebootPlanOptions, maintenance.Plan]{
 				session.Resume = opts.Resume
 
 				return func(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.Pass, []finding.Finding, error) {
-					tasks, findings, err := maintenance.PlanReboot(connected, false)(ctx, subjects)
+					tasks, findings, err := maintenance.PlanReboot(connected, false, nil)(ctx, subjects)
 
 					return []maintenance.Pass{{Tasks: tasks}}, findings, err
 				}, nil

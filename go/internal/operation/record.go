@@ -26,6 +26,8 @@ type Record struct {
 	Flights []Flight `json:"in_flight,omitempty"`
 	// Owed holds, by node, the image that it should have come back with and did not.
 	Owed map[string]Image `json:"owed,omitempty"`
+	// RolledBack holds, by node, the boot that a rollback within one version led to. The version cannot show that it was done.
+	RolledBack map[string]string `json:"rolled_back,omitempty"`
 }
 
 // Operation is one run of a role, with its reruns.
@@ -46,6 +48,8 @@ type Flight struct {
 	Node    string `json:"node"`
 	Address string `json:"address"`
 	Action  string `json:"action"`
+	// MachineID tells the machine again if it comes back under another name.
+	MachineID string `json:"machine_id,omitempty"`
 	// BootID is the boot that is to end.
 	BootID string          `json:"boot_id"`
 	From   version.Version `json:"from"`
@@ -103,10 +107,11 @@ func (r *Record) Ground(node string) {
 func (r *Record) Forget(node string) {
 	r.Ground(node)
 	delete(r.Owed, node)
+	delete(r.RolledBack, node)
 }
 
 func (r *Record) empty() bool {
-	return r.Operation == nil && len(r.Flights) == 0 && len(r.Owed) == 0
+	return r.Operation == nil && len(r.Flights) == 0 && len(r.Owed) == 0 && len(r.RolledBack) == 0
 }
 
 // Owe notes the image that a node should have.

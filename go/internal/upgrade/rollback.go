@@ -15,6 +15,10 @@ import (
 func PlanRollback(cl *cluster.Cluster, from version.Version) maintenance.Planner {
 	return func(_ context.Context, subjects []maintenance.Subject) (tasks []maintenance.Task, findings []finding.Finding, _ error) {
 		for _, subject := range subjects {
+			if subject.RolledBack {
+				continue
+			}
+
 			if subject.Version != from {
 				findings = append(findings, finding.Finding{
 					Code: NothingToRollBack, Severity: finding.Info, Node: subject.Name,
