@@ -1,7 +1,7 @@
 ---
 version: "2"
 run:
-  build-tags: [long, soak]
+  build-tags: [bench, long, soak]
 linters:
   default: standard
   enable:
