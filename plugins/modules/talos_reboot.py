@@ -199,6 +199,10 @@ options:
     type: str
     default: default
     choices: [default, powercycle]
+  boot_ids:
+    description:
+      - By node name, the boot to end, as M(daytwo.talos.talos_info) gives it. A node that has left it is not rebooted, which makes the task safe to repeat.
+    type: dict
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.

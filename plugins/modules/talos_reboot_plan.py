@@ -374,6 +374,10 @@ hops:
           description:
             - By node, the installer image.
           type: dict
+        boot_ids:
+          description:
+            - By node, the boot that it was on when the plan was made.
+          type: dict
 images:
   description:
     - By node, the installer images of all hops, for M(daytwo.talos.talos_image_pull).
