@@ -11,6 +11,9 @@ import (
 	"daytwo.talos/internal/talos"
 )
 
+// TalosNotReady is the code for a machine that is not as a running one should be.
+var TalosNotReady = finding.Define("talos_not_ready", "A node's Talos API does not answer, or Talos is not running with every condition met.")
+
 // Description is a node as it is shown to users.
 type Description struct {
 	Name              string            `json:"name" doc:"The Kubernetes node name."`

@@ -14,7 +14,7 @@ type Node struct {
 	Name        string            `json:"name" doc:"Its name."`
 	Drainable   bool              `json:"drainable" doc:"Whether its drain has no blocker."`
 	Ready       bool              `json:"ready" doc:"Whether it is Ready."`
-	Kubelet     string            `json:"kubelet_version" doc:"The version that its kubelet reports."`
+	Kubelet     string            `json:"kubernetes_version" doc:"The version that its kubelet reports."`
 	Cordon      cordon.Kind       `json:"cordon" doc:"Who has cordoned it: V(none), V(owned) (a module of this collection), V(talos) or V(foreign)."`
 	CordonOwner string            `json:"cordon_owner" doc:"The owner of an V(owned) cordon."`
 	Capacity    placement.Room    `json:"capacity" doc:"What it offers, and what its pods request."`

@@ -1,14 +1,18 @@
 package health
 
-import "daytwo.talos/internal/finding"
+import (
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/etcd"
+	"daytwo.talos/internal/finding"
+)
 
 // Codes for what is wrong with a cluster.
 var (
-	EtcdUnhealthy         = finding.Define("etcd_unhealthy", "An etcd voter is down, has no leader, or reports an error or an alarm.")
-	EtcdLearner           = finding.Define("etcd_learner", "An etcd member has not been promoted, so it has no vote.")
+	EtcdUnhealthy         = etcd.MemberUnhealthy
+	EtcdLearner           = etcd.MemberLearning
 	KubernetesUnavailable = finding.Define("kubernetes_unavailable", "The Kubernetes API does not answer.")
 	NodeNotReady          = finding.Define("node_not_ready", "A Kubernetes Node is missing or not Ready.")
-	TalosNotReady         = finding.Define("talos_not_ready", "A node's Talos API does not answer, or Talos is not running with every condition met.")
+	TalosNotReady         = cluster.TalosNotReady
 	StaticPodNotReady     = finding.Define("static_pod_not_ready", "A static pod of the control plane is missing or not Ready.")
 	DaemonSetNotReady     = finding.Define("daemonset_not_ready", "A system DaemonSet lacks a Ready pod on a node.")
 	DNSNotReady           = finding.Define("dns_not_ready", "CoreDNS has fewer Ready pods than it should.")

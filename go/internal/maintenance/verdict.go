@@ -17,7 +17,6 @@ var (
 	ExtensionsLost  = finding.Define("extensions_lost", "The node would lose, or has lost, its extensions or its schematic.")
 	NodeNotBack     = finding.Define("node_not_back", "A node that an earlier run took down has not come back.")
 	NodeBusy        = finding.Define("node_busy", "The node is going down, or being installed, on someone else's account.")
-	NodeUnready     = finding.Define("node_unready", "The node is not ready even before the maintenance.")
 	NotStarted      = finding.Define("not_started", "The node was told to go down and went on running.")
 	NodeRefused     = finding.Define("node_refused", "The node refused the call that would have taken it down.")
 )
@@ -113,7 +112,7 @@ func Fit(node cluster.Node) []finding.Finding {
 		}}
 	case !node.Ready:
 		return []finding.Finding{{
-			Code: NodeUnready, Severity: finding.Warning, Node: node.Name,
+			Code: cluster.TalosNotReady, Severity: finding.Warning, Node: node.Name,
 			Message: "it is not ready: " + cmp.Or(strings.Join(node.Unmet, "; "), node.Stage) + ".",
 			Remedy:  "If the reboot does not cure that, the run stops at this node.",
 		}}

@@ -15,7 +15,7 @@ type nodeOptions struct {
 	kubeAccess
 	ansible.PolicyOptions
 
-	Name              string          `option:"name" aliases:"node" required:"true" doc:"The Node's name, or one of its addresses."`
+	Name              string          `option:"name" aliases:"node,nodes" required:"true" doc:"The Node's name, or one of its addresses."`
 	State             string          `option:"state" default:"ready" choices:"ready,absent" doc:"V(ready) waits for the Node. V(absent) deletes it."`
 	BootID            string          `option:"boot_id" doc:"With V(ready), the boot that the Node must report."`
 	PreviousBootID    string          `option:"previous_boot_id" doc:"With V(ready), a boot that the Node must no longer report, as read before a restart."`

@@ -11,7 +11,7 @@ import (
 
 // lockOptions is how a module holds the cluster's maintenance lock.
 type lockOptions struct {
-	LockToken    string         `option:"lock_token" doc:"The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself and releases it."`
+	LockToken    string         `option:"lock_token" doc:"The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end."`
 	LockDuration time.Duration  `option:"lock_duration" default:"2m" doc:"How long the lock outlives a run that was killed."`
 	LockWait     *time.Duration `option:"lock_wait" doc:"How long to wait for another run's lock before failing as C(locked). The default is all of O(timeout)."`
 }
@@ -24,7 +24,7 @@ func (o lockOptions) lock(purpose string) lock.Options {
 type evacuationOptions struct {
 	drainOptions
 
-	Drain         bool          `option:"drain" default:"true" doc:"Whether to drain a node before it goes down. The drain may take 15 minutes, or O(delete_options.wait_timeout)."`
+	Drain         bool          `option:"drain" default:"true" doc:"Whether to drain a node before it goes down. The drain may take 15 minutes before a reboot and 10 before a reset or removal, or O(delete_options.wait_timeout)."`
 	Owner         string        `option:"owner" default:"talos_maintenance" doc:"Whose cordon it is. Only cordons of this owner are ever lifted."`
 	RebootTimeout time.Duration `option:"reboot_timeout" default:"20m" doc:"How long a node may take to install, boot and become Ready."`
 }

@@ -14,6 +14,7 @@ import (
 
 type configInfoOptions struct {
 	talosAccess
+	ansible.PolicyOptions
 
 	Nodes       []string      `option:"nodes" aliases:"node" doc:"Addresses or Kubernetes names of the nodes. The default is every node of the cluster."`
 	Staged      bool          `option:"staged" doc:"Read the config that the node would boot with, instead of the one that it runs."`

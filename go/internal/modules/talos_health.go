@@ -17,7 +17,7 @@ type healthOptions struct {
 	ansible.PolicyOptions
 
 	Nodes        []string      `option:"nodes" aliases:"node" doc:"Judge only these nodes, by address or Kubernetes name. The default is every node. etcd is always judged as a whole."`
-	Exclude      []string      `option:"exclude" doc:"Nodes to leave out, with their pods, such as those being worked on. Their etcd members still count."`
+	Exclude      []string      `option:"exclude" aliases:"skip" doc:"Nodes to leave out, with their pods, such as those being worked on. Their etcd members still count."`
 	Gates        []gate.Spec   `option:"gates" doc:"Further conditions. A bare name picks a ready-made gate."`
 	Baseline     string        `option:"baseline" default:"none" choices:"none,record,compare" doc:"V(none) wants everything healthy. V(record) reports what is broken as warnings, and notes it in the operation that M(daytwo.talos.k8s_maintenance_lock) opened; if that has a baseline already, it compares. V(compare) fails only on what is not in the baseline."`
 	Since        instant       `option:"since" doc:"An RFC 3339 time, such as the C(back_at) of an upgrade. A gate's reading from before it does not count."`

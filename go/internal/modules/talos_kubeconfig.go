@@ -16,6 +16,7 @@ import (
 
 type kubeconfigOptions struct {
 	talosAccess
+	ansible.PolicyOptions
 
 	Dest        string        `option:"dest" path:"true" required:"true" doc:"The kubeconfig to write, with mode 0600. In a folder, the file is named C(kubeconfig)."`
 	Nodes       []string      `option:"nodes" aliases:"node" doc:"Control plane nodes to ask, in order. The default is the endpoint, then any control plane node."`

@@ -18,6 +18,7 @@ import (
 
 type logsOptions struct {
 	talosAccess
+	ansible.PolicyOptions
 
 	Nodes    []string      `option:"nodes" aliases:"node" required:"true" doc:"Addresses or Kubernetes names of the nodes."`
 	Services []string      `option:"services" aliases:"service" doc:"Talos services whose logs to read, such as V(kubelet), V(etcd) or V(controller-runtime)."`

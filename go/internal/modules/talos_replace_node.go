@@ -13,7 +13,7 @@ import (
 type replaceNodeOptions struct {
 	takeOutOptions
 
-	Node         string         `option:"node" required:"true" doc:"The node's Kubernetes name or address."`
+	Node         string         `option:"node" aliases:"name,nodes" required:"true" doc:"The node's Kubernetes name or address."`
 	Step         string         `option:"step" default:"assess" choices:"assess,take_out,recreate,boot,join,finish" doc:"The step to make. All but V(assess) need O(lock_token), from a lock taken for the operation V(replace_node) with the node's name as its target."`
 	StartOver    bool           `option:"start_over" default:"false" doc:"For V(assess) and V(take_out): take out whatever stands in the node's place now, even a replacement, instead of resuming."`
 	MinAge       time.Duration  `option:"min_age" default:"1h" doc:"A Ready node that was replaced less than this long ago is left alone, so that a job that is run twice replaces it once."`

@@ -325,7 +325,7 @@ func TestChooseSource(t *testing.T) {
 	assert.Equal(t, "level", choose(true, nil, member("leader", 9), member("behind", 8), member("level", 9)))
 	assert.Equal(t, "leader", choose(true, nil, member("behind", 8), member("leader", 9)))
 	assert.Equal(t, "leader", choose(true, nil, full), "a full database is still backed up")
-	assert.Equal(t, " member_unhealthy", choose(true, []string{"down"}, member("leader", 9), etcd.Member{Node: "down"}))
+	assert.Equal(t, " etcd_unhealthy", choose(true, []string{"down"}, member("leader", 9), etcd.Member{Node: "down"}))
 	assert.Equal(t, "ahead quorum_lost", choose(false, nil, member("behind", 8), member("ahead", 9)))
 }
 

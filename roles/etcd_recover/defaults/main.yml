@@ -12,7 +12,7 @@ etcd_recover_nodes: []
 etcd_recover_salvage_dir: ""
 etcd_recover_skip_hash_check: false
 etcd_recover_timeout: 1h
-etcd_recover_exclude: []
+etcd_recover_skip: []
 etcd_recover_gates: []
 etcd_recover_health_timeout: 10m
 etcd_recover_accept: []

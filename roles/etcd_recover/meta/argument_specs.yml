@@ -59,7 +59,7 @@ argument_specs:
         type: raw
         default: 1h
         description: How long the recovery may take.
-      etcd_recover_exclude:
+      etcd_recover_skip:
         type: raw
         description: Nodes for the final health check to leave out, such as workers that were lost too.
       etcd_recover_gates:

@@ -26,7 +26,7 @@
 
     - name: Wait for the cluster, without the nodes that are still missing
       daytwo.talos.talos_health:
-        exclude: "{{ etcd_recover_result.missing + [etcd_recover_exclude] | flatten }}"
+        exclude: "{{ etcd_recover_result.missing + [etcd_recover_skip] | flatten }}"
         gates: "{{ etcd_recover_gates }}"
         timeout: "{{ etcd_recover_health_timeout }}"
         accept: "{{ etcd_recover_accept }}"
