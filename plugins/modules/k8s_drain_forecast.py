@@ -277,7 +277,7 @@ nodes:
       description:
         - Whether it is Ready.
       type: bool
-    kubelet_version:
+    kubernetes_version:
       description:
         - The version that its kubelet reports.
       type: str

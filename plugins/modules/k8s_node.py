@@ -113,7 +113,7 @@ options:
       - The Node's name, or one of its addresses.
     type: str
     required: true
-    aliases: [node]
+    aliases: [node, nodes]
   state:
     description:
       - V(ready) waits for the Node. V(absent) deletes it.

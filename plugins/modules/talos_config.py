@@ -72,7 +72,7 @@ options:
     aliases: [patch]
   lock_token:
     description:
-      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself and releases it.
+      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end.
     type: str
   lock_duration:
     description:
@@ -165,7 +165,7 @@ options:
         default: 0
   drain:
     description:
-      - Whether to drain a node before it goes down. The drain may take 15 minutes, or O(delete_options.wait_timeout).
+      - Whether to drain a node before it goes down. The drain may take 15 minutes before a reboot and 10 before a reset or removal, or O(delete_options.wait_timeout).
     type: bool
     default: true
   owner:

@@ -45,6 +45,16 @@ options:
     description:
       - The kubeconfig's context. The default is its current one.
     type: str
+  accept:
+    description:
+      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
+    type: list
+    elements: str
+  refuse:
+    description:
+      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
+    type: list
+    elements: str
   nodes:
     description:
       - Addresses or Kubernetes names of the nodes. The default is every node of the cluster.

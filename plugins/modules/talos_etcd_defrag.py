@@ -63,7 +63,7 @@ options:
     elements: str
   lock_token:
     description:
-      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself and releases it.
+      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end.
     type: str
   lock_duration:
     description:

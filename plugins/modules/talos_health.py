@@ -66,6 +66,7 @@ options:
       - Nodes to leave out, with their pods, such as those being worked on. Their etcd members still count.
     type: list
     elements: str
+    aliases: [skip]
   gates:
     description:
       - Further conditions. A bare name picks a ready-made gate.

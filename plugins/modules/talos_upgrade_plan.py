@@ -135,7 +135,7 @@ options:
         default: 0
   drain:
     description:
-      - Whether to drain a node before it goes down. The drain may take 15 minutes, or O(delete_options.wait_timeout).
+      - Whether to drain a node before it goes down. The drain may take 15 minutes before a reboot and 10 before a reset or removal, or O(delete_options.wait_timeout).
     type: bool
     default: true
   owner:
