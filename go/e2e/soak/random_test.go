@@ -96,6 +96,8 @@ func onLabs[T any](t *testing.T, items []T, name func(T) string, test func(t *te
 }
 
 func TestRandomRunsFinishOrStopSafely(t *testing.T) {
+	t.Parallel()
+
 	var mu sync.Mutex
 
 	tally := map[string]int{}

@@ -184,6 +184,7 @@ func TestKilledReplacementsAndRemovals(t *testing.T) {
 			s.moveWorkloadTo(t, node)
 			s.endure(t, ordeal{role: "remove_node", vars: args{"name": node, "snapshot_dest": t.TempDir()}, steps: takenOut})
 			assert.Equal(t, stay, s.nodeNames(t))
+			assert.ElementsMatch(t, stay, s.members(t))
 			assert.Equal(t, journal.Down, last(s.entries, node, journal.Boot, journal.Down).Action)
 		}
 	}
@@ -198,7 +199,6 @@ func TestKilledReplacementsAndRemovals(t *testing.T) {
 
 	s.inject(t, fault.Fault{Node: "cp3", Kind: fault.TakeLeadership})
 	inTurn(t, "remove_node on the etcd leader", remove("cp3", "cp1", "cp2"))
-	assert.ElementsMatch(t, []string{"cp1", "cp2"}, s.members(t))
 }
 
 func TestKilledBackupAndRecovery(t *testing.T) {
