@@ -33,7 +33,7 @@ func Build(path string, fill func(file *os.File) error) error {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 
-	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone already after the rename.
+	defer os.Remove(temporary.Name()) // It is gone already after the rename.
 
 	if err = fill(temporary); err == nil {
 		err = temporary.Sync()
