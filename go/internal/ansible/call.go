@@ -57,7 +57,8 @@ func (c *Call) AddDiff(subject string, before, after any) {
 	defer c.mu.Unlock()
 
 	earlier, _ := c.diff.([]diff)
-	c.diff = append(earlier, diff{BeforeHeader: subject, AfterHeader: subject, Before: before, After: after})
+	earlier = append(earlier, diff{BeforeHeader: subject, AfterHeader: subject, Before: before, After: after})
+	c.diff = earlier
 }
 
 // Mask keeps the secrets out of the result and of all later progress. A secret

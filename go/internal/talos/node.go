@@ -166,7 +166,7 @@ func (e plainError) Error() string { return e.status.Message() }
 func (e plainError) GRPCStatus() *status.Status { return e.status }
 
 func plain(err error) error {
-	if direct, ok := err.(interface{ GRPCStatus() *status.Status }); ok { //nolint:errorlint // A wrapped one keeps its wrapper's words.
+	if direct, ok := err.(interface{ GRPCStatus() *status.Status }); ok { // A wrapped one keeps its wrapper's words.
 		return plainError{direct.GRPCStatus()}
 	}
 

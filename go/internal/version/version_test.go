@@ -13,9 +13,11 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	for text, want := range map[string]string{"1.9.6": "v1.9.6", " v1.9.6\n": "v1.9.6", "v1.14.0-rc.1": "v1.14.0-rc.1", "v1.30.1+k3s1": "v1.30.1"} {
+	for text, want := range map[string]string{"1.9.6": "v1.9.6", "v1.14.0-rc.1": "v1.14.0-rc.1", "v1.30.1+k3s1": "v1.30.1"} {
 		assert.Equal(t, want, version.MustParse(text).String())
 	}
+
+	assert.Equal(t, version.MustParse("1.9.6"), version.MustParse(" v1.9.6\n"))
 
 	for _, text := range []string{"", "1.10", "latest", "1.9.6.1", "v0.0.0", "1.99999999999.0"} {
 		_, err := version.Parse(text)
