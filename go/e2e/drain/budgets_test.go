@@ -28,7 +28,9 @@ func TestBudgetThatNeverAllowsIsRefused(t *testing.T) {
 
 func TestTwoBudgetsOnOnePodAreRefused(t *testing.T) {
 	s := newStage(t)
-	s.fill(Deployment("api", 2), MaxUnavailable("api", "1"), Selecting(MinAvailable("", "1"), "second", "app=api"))
+	// When a pod changes, the controller counts again for only one of its budgets. So they come once the pods are Ready.
+	s.run(Deployment("api", 2))
+	s.fill(MaxUnavailable("api", "1"), Selecting(MinAvailable("", "1"), "second", "app=api"))
 
 	s.refuses("pdb_overlap", nil, `"api", "second"`)
 }

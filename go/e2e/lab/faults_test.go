@@ -66,8 +66,8 @@ func TestUpgradesGoWrongOnDemand(t *testing.T) {
 		mark := lab.Mark(t)
 		require.NoError(t, reboot(n))
 		assert.Equal(t, "true", lab.Changes(t).Since(mark)[0].Details["dropped"])
-		lab.ClearFault(t, "w3", "slow-install")
 		assert.Equal(t, []string{"v1.12.6"}, bootsOf(t, func() { lab.Fault(t, "w3", "power-cycle") }))
+		lab.ClearFault(t, "w3", "slow-install")
 	})
 	t.Run("a node that is never ready says why", func(t *testing.T) {
 		lab.Fault(t, "w3", "never-ready")

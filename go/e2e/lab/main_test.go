@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"net"
 	"os"
 	"testing"
 
@@ -126,6 +127,11 @@ func restart(t *testing.T, lab *labtest.Lab, name string, request func(*node) er
 	mark := lab.Mark(t)
 	require.NoError(t, request(dial(t, lab, name)))
 	lab.WaitJournalSince(t, mark, labtest.Is(journal.Boot, name))
+	// The port opens a moment after the entry is made.
+	labtest.Eventually(t, "the node to listen", func() bool {
+		conn, err := net.Dial("tcp", net.JoinHostPort(lab.Node(t, name), "50000"))
+		return err == nil && conn.Close() == nil
+	})
 }
 
 func errorOf[T any](_ T, err error) error { return err }

@@ -217,7 +217,7 @@ func (s *Session) release(flight operation.Flight, node cluster.Node) error {
 			boots[flight.Node], record.RolledBack = node.BootID, boots
 		}
 
-		if open := record.Operation; open != nil && s.opts.Lock.Token != "" && !slices.Contains(open.Done, flight.Node) {
+		if open := record.Operation; open != nil && (s.opts.Lock.Token != "" || open.Kind == RollingReboot) && !slices.Contains(open.Done, flight.Node) {
 			open.Done = append(open.Done, flight.Node)
 		}
 

@@ -37,7 +37,7 @@ const (
 
 // Entries that are not changes.
 const (
-	Boot          = "boot"  // a node has started and answers
+	Boot          = "boot"  // a node has started
 	Ready         = "ready" // it is running and ready, for the first time in this boot
 	Down          = "down"  // it has stopped answering
 	Install       = "install"
