@@ -112,7 +112,7 @@ func TestReplacement(t *testing.T) {
 		require.NoError(t, os.WriteFile(saved+".json", []byte(shown), 0o600))
 
 		options := args{"plan_json": saved + ".json", "replace": `terraform_data.vm["w1"]`, "allow": "*", "accept": "plan_out_of_scope"}
-		for _, given := range []args{labtest.Check(options), options} {
+		for _, given := range []args{labtest.Check(options), options, labtest.Check(options), options} {
 			refused := labtest.Module(t, "terraform_plan_check", given).Fails(t, "plan_out_of_scope")
 			assert.Equal(t, "terraform_data.talos_machine_secrets", refused.Finding(t, "plan_out_of_scope").Object)
 			assert.NotContains(t, refused.String(), secretMarker)

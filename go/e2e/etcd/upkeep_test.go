@@ -26,6 +26,16 @@ func TestUpkeep(t *testing.T) {
 		assert.Regexp(t, `^[0-9a-f]{16}$`, info.Get("members.0.id"))
 	})
 
+	s.step(t, "the modules that only look change nothing, in check mode or not, however often", func(t *testing.T) {
+		for module, options := range map[string]args{"talos_etcd_info": {}, "k8s_node": {"name": "cp1"}} {
+			for _, given := range []args{labtest.Check(options), options, labtest.Check(options), options} {
+				assert.False(t, s.Module(t, module, given).OK(t).Changed, module)
+			}
+		}
+
+		assert.Empty(t, s.Changes(t).Since(s.mark).Lines())
+	})
+
 	snapshots(t, s)
 	defragmenting(t, s)
 	membership(t, s)
