@@ -87,6 +87,7 @@ options:
     description:
       - The member's name, or the name or address of its node.
     type: str
+    aliases: [node]
   id:
     description:
       - The member ID, as hexadecimal digits in quotes. With O(name) too, both must fit.

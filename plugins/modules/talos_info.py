@@ -197,9 +197,13 @@ nodes:
           description:
             - Whether it runs and does not fail a health check.
           type: bool
-    etcd_member:
+    member_id:
       description:
         - Its etcd member ID, while that member is healthy.
+      type: str
+    etcd_member:
+      description:
+        - The same as C(member_id).
       type: str
     kubernetes_version:
       description:

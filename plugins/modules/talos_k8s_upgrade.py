@@ -406,6 +406,16 @@ open_operation:
     - The kind of the operation that an earlier run left open, if any.
   type: str
   returned: always
+from:
+  description:
+    - The same as RV(from_version).
+  type: str
+  returned: always
+to:
+  description:
+    - The same as RV(version).
+  type: str
+  returned: always
 changed:
   description:
     - Whether anything was changed, on a failure too. In check mode, whether anything would be.

@@ -197,6 +197,7 @@ options:
       - The version to leave. A node on any other is left alone, which makes the task safe to repeat.
     type: str
     required: true
+    aliases: [from]
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.

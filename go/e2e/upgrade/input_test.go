@@ -81,5 +81,6 @@ func checkInput(t *testing.T, s *site) {
 		assert.Equal(t, "4 of 4 nodes answered.", result.Msg)
 		assert.Equal(t, "v1.9.0", result.Get("nodes.0.version"))
 		assert.Len(t, result.Get("nodes.0.etcd_member"), 16)
+		assert.Equal(t, result.Get("nodes.0.etcd_member"), result.Get("nodes.0.member_id"))
 	})
 }

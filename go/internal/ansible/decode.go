@@ -100,7 +100,7 @@ func (d *decoder) refuseUnknown(prefix string, values map[string]any, options []
 
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			d.fail(prefix+shorten(name), "is unknown. %s", suggest(name, known))
+			d.fail(prefix+finding.Shorten(name, longestQuoted), "is unknown. %s", suggest(name, known))
 		}
 	}
 }
@@ -193,7 +193,7 @@ func (d *decoder) mapping(path string, option Option, value any, target reflect.
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		element := reflect.New(target.Type().Elem()).Elem()
 		if values[key] != nil {
-			d.value(path+"."+shorten(key), option, values[key], element)
+			d.value(path+"."+finding.Shorten(key, longestQuoted), option, values[key], element)
 		}
 
 		target.SetMapIndex(reflect.ValueOf(key).Convert(target.Type().Key()), element)

@@ -41,7 +41,7 @@ func entryProblems(option string, entries []string) []string {
 				hint = "Did you mean " + match + "?"
 			}
 
-			problems = append(problems, fmt.Sprintf("option %s names %q, which is not a finding code. %s", option, shorten(string(code)), hint))
+			problems = append(problems, fmt.Sprintf("option %s names %q, which is not a finding code. %s", option, finding.Shorten(string(code), longestQuoted), hint))
 		case strings.TrimSpace(entry) == string(code)+":":
 			problems = append(problems, fmt.Sprintf("option %s has %q, with no object after the colon", option, entry))
 		}

@@ -68,7 +68,7 @@ func (r request) module(modules Registry, program string) (Definition, error) {
 
 	name := append(candidates, "")[0]
 
-	return Definition{}, finding.Failf(finding.InvalidArgument, "there is no module named %q. %s", shorten(name), suggest(name, modules.Names()))
+	return Definition{}, finding.Failf(finding.InvalidArgument, "there is no module named %q. %s", finding.Shorten(name, longestQuoted), suggest(name, modules.Names()))
 }
 
 func (r request) argumentsFor(module Definition) map[string]any {

@@ -49,7 +49,7 @@ func (c *Call) result(req request, own any, failure error) (map[string]any, erro
 	}
 
 	// Masked before it is cut, or the cut could leave half a secret that no longer matches.
-	common.Msg = truncate(c.secrets.mask(common.Msg), longestMsg, " [cut short]")
+	common.Msg = finding.Shorten(c.secrets.mask(common.Msg), longestMsg)
 
 	if req.Diff {
 		common.Diff = c.diff
@@ -102,7 +102,7 @@ func (c *Call) warnings(findings []finding.Finding) []string {
 			label += fmt.Sprintf(", and %d more like it under findings", more)
 		}
 
-		lines = append(lines, fmt.Sprintf("%s [%s]", truncate(c.secrets.mask(f.String()), longestWarning, "..."), label))
+		lines = append(lines, fmt.Sprintf("%s [%s]", finding.Shorten(c.secrets.mask(f.String()), longestWarning), label))
 	}
 
 	if rest := len(firsts) - mostWarnings; rest > 0 {

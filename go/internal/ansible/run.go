@@ -67,7 +67,7 @@ func (r Runner) Run(ctx context.Context, input []byte) map[string]any {
 func failedResult(err error) map[string]any {
 	return map[string]any{
 		"failed": true, "changed": false, "findings": []any{}, "steps": []any{},
-		"reason": string(finding.Reason(err)), "msg": truncate(err.Error(), longestMsg, " [cut short]"),
+		"reason": string(finding.Reason(err)), "msg": finding.Shorten(err.Error(), longestMsg),
 	}
 }
 
@@ -125,7 +125,7 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 func (r Runner) sayer(call *Call, cancel context.CancelCauseFunc) func(string) {
 	return func(text string) {
 		for line := range strings.Lines(call.secrets.mask(text)) {
-			line = truncate(strings.TrimRight(line, "\r\n"), longestLine, "...")
+			line = finding.Shorten(strings.TrimRight(line, "\r\n"), longestLine)
 
 			if _, err := fmt.Fprintln(r.Progress, progressPrefix+line); err != nil {
 				cancel(errOrphaned)

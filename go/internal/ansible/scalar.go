@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"os/user"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"daytwo.talos/internal/home"
 )
 
 // setScalar converts leniently, since ad hoc arguments are all strings. Its errors continue "option x ...".
@@ -96,7 +96,7 @@ func setText(option Option, value any, target reflect.Value) error {
 	}
 
 	if option.Path {
-		if text, err = expandHome(text); err != nil {
+		if text, err = asPath(text); err != nil {
 			return err
 		}
 	}
@@ -138,37 +138,13 @@ func asText(option Option, value any) (string, error) {
 	return string(document), err
 }
 
-func expandHome(path string) (string, error) {
+func asPath(path string) (string, error) {
 	// The value is not quoted, since it is probably a file's content, keys and all.
 	if strings.Contains(strings.TrimSpace(path), "\n") || strings.HasPrefix(path, `{"`) {
 		return "", errors.New("must be the path of a file, and this looks like a file's content")
 	}
 
-	if !strings.HasPrefix(path, "~") {
-		return path, nil
-	}
-
-	name, _, _ := strings.Cut(path[1:], "/")
-
-	home, err := homeOf(name)
-	if err != nil {
-		return "", fmt.Errorf("begins with ~%s, but that home folder is not known: %w", name, err)
-	}
-
-	return home + path[1+len(name):], nil
-}
-
-func homeOf(name string) (string, error) {
-	if name == "" {
-		return os.UserHomeDir()
-	}
-
-	account, err := user.Lookup(name)
-	if err != nil {
-		return "", err
-	}
-
-	return account.HomeDir, nil
+	return home.Expand(path)
 }
 
 const longestQuoted = 60
@@ -192,16 +168,4 @@ func describe(option Option, value any) string {
 	}
 
 	return text
-}
-
-func shorten(name string) string {
-	return truncate(name, longestQuoted, "...")
-}
-
-func truncate(text string, limit int, ending string) string {
-	if len(text) <= limit {
-		return text
-	}
-
-	return strings.ToValidUTF8(text[:limit], "") + ending
 }

@@ -3,6 +3,8 @@ package ansible
 import (
 	"slices"
 	"strings"
+
+	"daytwo.talos/internal/finding"
 )
 
 // suggest is the sentence that follows "x is unknown".
@@ -16,7 +18,7 @@ func suggest(word string, known []string) string {
 
 // closest is the known word that a typo most likely stood for, or empty.
 func closest(word string, known []string) string {
-	word = strings.ToLower(shorten(word))
+	word = strings.ToLower(finding.Shorten(word, longestQuoted))
 	best, least := "", max(2, len(word)/3)+1
 
 	for _, candidate := range known {

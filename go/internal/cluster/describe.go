@@ -32,7 +32,8 @@ type Description struct {
 	BootID            string            `json:"boot_id" doc:"Changes at every boot."`
 	MachineID         string            `json:"machine_id" doc:"The hardware UUID."`
 	Services          []Service         `json:"services" doc:"The Talos services."`
-	EtcdMember        string            `json:"etcd_member" doc:"Its etcd member ID, while that member is healthy."`
+	MemberID          string            `json:"member_id" doc:"Its etcd member ID, while that member is healthy."`
+	EtcdMember        string            `json:"etcd_member" doc:"The same as C(member_id)."`
 	KubernetesVersion string            `json:"kubernetes_version" doc:"The kubelet's version."`
 	KubernetesReady   bool              `json:"kubernetes_ready" doc:"Whether its Kubernetes Node is Ready."`
 	Cordoned          bool              `json:"cordoned" doc:"Whether its Kubernetes Node is unschedulable."`
@@ -79,7 +80,8 @@ func (c *Cluster) AddServices(ctx context.Context, nodes []Description) {
 		node.Reachable = err == nil
 
 		if member, found, _ := talos.Get[*etcdres.Member](ctx, api, etcdres.LocalMemberID); found {
-			node.EtcdMember = member.TypedSpec().MemberID
+			node.MemberID = member.TypedSpec().MemberID
+			node.EtcdMember = node.MemberID
 		}
 
 		return node

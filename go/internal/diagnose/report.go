@@ -164,7 +164,7 @@ func (r Report) String() string {
 	}
 
 	for i, line := range lines {
-		lines[i] = "  " + shorten(line, 200)
+		lines[i] = "  " + finding.Shorten(line, 200)
 	}
 
 	return strings.Join(lines, "\n")

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"daytwo.talos/internal/finding"
 )
 
 const hidden = "********"
@@ -36,7 +38,7 @@ func Scrub(text string) string {
 		return run
 	})
 
-	return shorten(text, longestLine)
+	return finding.Shorten(strings.ToValidUTF8(text, "?"), longestLine)
 }
 
 // looksEncoded tells base64 from paths and digests, which have few capitals or none.
@@ -50,12 +52,4 @@ func looksEncoded(run string) bool {
 	}
 
 	return strings.HasSuffix(run, "=") && capitals > 0 || capitals*6 >= len(run)
-}
-
-func shorten(text string, most int) string {
-	if text = strings.ToValidUTF8(text, "?"); len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "..."
-	}
-
-	return text
 }

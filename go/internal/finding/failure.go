@@ -92,3 +92,12 @@ func Names(names []string) string {
 
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNamed], ", "), len(names)-mostNamed)
 }
+
+// Shorten bounds foreign text for a message. Hide its secrets first: half a secret is no longer recognized.
+func Shorten(text string, mostBytes int) string {
+	if len(text) <= mostBytes {
+		return text
+	}
+
+	return strings.ToValidUTF8(text[:mostBytes], "") + "..."
+}

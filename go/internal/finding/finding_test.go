@@ -56,3 +56,8 @@ func TestReason(t *testing.T) {
 	assert.Equal(t, finding.Unreachable, finding.Reason(finding.Failf(finding.Unreachable, "no answer: %w", context.DeadlineExceeded)))
 	assert.Equal(t, finding.Unexpected, finding.Reason(assert.AnError))
 }
+
+func TestShortenKeepsLettersWhole(t *testing.T) {
+	assert.Equal(t, "café", finding.Shorten("café", 5))
+	assert.Equal(t, "caf...", finding.Shorten("café", 4))
+}

@@ -15,6 +15,8 @@ import (
 	"github.com/google/cel-go/ext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"daytwo.talos/internal/finding"
 )
 
 const (
@@ -96,12 +98,8 @@ func (c *Check) Judge(object *unstructured.Unstructured, since time.Time) []Fail
 			name, text = "", "its condition is not met"
 		}
 
-		if len(text) > longestMessage {
-			text = strings.ToValidUTF8(text[:longestMessage], "") + "..."
-		}
-
 		failure := base
-		failure.Key, failure.Message, failure.Stale = strings.TrimSpace(base.Key+" "+name), subject+": "+text, stale
+		failure.Key, failure.Message, failure.Stale = strings.TrimSpace(base.Key+" "+name), subject+": "+finding.Shorten(text, longestMessage), stale
 
 		return failure
 	}

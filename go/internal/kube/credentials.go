@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/home"
 )
 
 // Options says how to reach Kubernetes. The zero value finds a kubeconfig as kubectl does.
@@ -105,8 +106,9 @@ func existing(paths []string) []string {
 	var found []string
 
 	for _, path := range paths {
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-			path = filepath.Join(home, path[2:])
+		// A path in a home that is not known is one more that does not exist.
+		if expanded, err := home.Expand(path); err == nil {
+			path = expanded
 		}
 
 		if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {

@@ -14,7 +14,7 @@ import (
 type rollReportOptions struct {
 	Operation   string         `option:"operation" required:"true" doc:"The name of the run, such as V(rolling_upgrade)."`
 	Cluster     string         `option:"cluster" doc:"The name of the cluster, for the title."`
-	Started     time.Time      `option:"started" required:"true" doc:"When the run began, in RFC 3339."`
+	Started     instant        `option:"started" required:"true" doc:"When the run began, in RFC 3339."`
 	Plan        map[string]any `option:"plan" doc:"The result of M(daytwo.talos.talos_upgrade_plan) or M(daytwo.talos.talos_reboot_plan)."`
 	TaskResults []any          `option:"task_results" doc:"The results of the tasks that followed it, in order."`
 	Failure     map[string]any `option:"failure" doc:"The result of the task that failed, if one did."`
@@ -45,7 +45,7 @@ var _ = register(ansible.Module[rollReportOptions, rollReportResult]{
 	Run: func(_ context.Context, call *ansible.Call, opts *rollReportOptions, result *rollReportResult) error {
 		run := rollreport.Run{
 			Operation: opts.Operation, Cluster: opts.Cluster, Check: call.Check,
-			Started: opts.Started.UTC(), Ended: time.Now().UTC().Truncate(time.Millisecond),
+			Started: time.Time(opts.Started).UTC(), Ended: time.Now().UTC().Truncate(time.Millisecond),
 		}
 
 		err := errors.Join(recast(opts.Plan, &run.Plan), recast(opts.TaskResults, &run.Results))

@@ -18,7 +18,7 @@ type etcdMemberOptions struct {
 	lockOptions
 
 	State   string        `option:"state" default:"present" choices:"present,absent" doc:"V(present) waits until the member is a healthy voter. V(absent) takes it out."`
-	Name    string        `option:"name" doc:"The member's name, or the name or address of its node."`
+	Name    string        `option:"name" aliases:"node" doc:"The member's name, or the name or address of its node."`
 	ID      any           `option:"id" aliases:"member_id" doc:"The member ID, as hexadecimal digits in quotes. With O(name) too, both must fit."`
 	Timeout time.Duration `option:"timeout" default:"15m" doc:"How long the whole task may take. Talos can take 10 minutes to promote a learner."`
 }

@@ -40,7 +40,15 @@ type k8sUpgradeOptions struct {
 	Timeout          time.Duration `option:"timeout" default:"8h" doc:"How long the whole task may take, the wait for the lock included."`
 }
 
-var _ = register(ansible.Module[k8sUpgradeOptions, k8supgrade.Result]{
+// k8sUpgradeResult adds the names that a node has in the result of a Talos upgrade.
+type k8sUpgradeResult struct {
+	k8supgrade.Result
+
+	Origin string `json:"from" doc:"The same as RV(from_version)."`
+	Target string `json:"to" doc:"The same as RV(version)."`
+}
+
+var _ = register(ansible.Module[k8sUpgradeOptions, k8sUpgradeResult]{
 	Name:    "talos_k8s_upgrade",
 	Summary: "Upgrade Kubernetes on a Talos cluster",
 	Description: []string{
@@ -64,7 +72,7 @@ var _ = register(ansible.Module[k8sUpgradeOptions, k8supgrade.Result]{
     drain: true
     gates: [longhorn]
 `,
-	Run: func(ctx context.Context, call *ansible.Call, opts *k8sUpgradeOptions, result *k8supgrade.Result) error {
+	Run: func(ctx context.Context, call *ansible.Call, opts *k8sUpgradeOptions, result *k8sUpgradeResult) error {
 		work, err := opts.work(call)
 		if err != nil {
 			return err
@@ -77,8 +85,9 @@ var _ = register(ansible.Module[k8sUpgradeOptions, k8supgrade.Result]{
 
 		defer connected.Close()
 
-		*result, err = k8supgrade.Run(ctx, connected, call.Tracker, work)
-		showKubernetesDiff(call, *result)
+		result.Result, err = k8supgrade.Run(ctx, connected, call.Tracker, work)
+		result.Origin, result.Target = result.From, result.Version
+		showKubernetesDiff(call, result.Result)
 
 		switch {
 		case !call.Tracker.Changed():

@@ -13,7 +13,7 @@ import (
 type rollbackOptions struct {
 	runOptions
 
-	FromVersion version.Version `option:"from_version" required:"true" doc:"The version to leave. A node on any other is left alone, which makes the task safe to repeat."`
+	FromVersion version.Version `option:"from_version" aliases:"from" required:"true" doc:"The version to leave. A node on any other is left alone, which makes the task safe to repeat."`
 }
 
 var _ = register(ansible.Module[rollbackOptions, maintenance.Result]{

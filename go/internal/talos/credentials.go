@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/home"
 )
 
 // ErrNoTalosconfig means that nothing was given and nothing was found.
@@ -81,8 +82,8 @@ func readTalosconfig(opts Options) (data []byte, source string, err error) {
 		return nil, "", refused("%w", ErrNoTalosconfig)
 	}
 
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[2:])
+	if path, err = home.Expand(path); err != nil {
+		return nil, "", refused("the path of the talosconfig %w", err)
 	}
 
 	data, err = os.ReadFile(path) //nolint:gosec // The user names the file.

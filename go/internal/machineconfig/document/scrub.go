@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"daytwo.talos/internal/finding"
 )
 
 var (
@@ -40,12 +42,7 @@ func Scrub(message string, configs ...*Config) string {
 		message = withoutSecret(message, secret)
 	}
 
-	message = strings.TrimSpace(spaces.ReplaceAllString(message, " "))
-	if len(message) > longest {
-		return strings.ToValidUTF8(message[:longest], "") + "..."
-	}
-
-	return message
+	return finding.Shorten(strings.TrimSpace(spaces.ReplaceAllString(message, " ")), longest)
 }
 
 // withoutSecret takes out a short secret only where it is quoted, since it may also be an ordinary word.

@@ -4,13 +4,13 @@ package patch
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/home"
 	"daytwo.talos/internal/machineconfig/document"
 )
 
@@ -111,10 +111,9 @@ func sourceOf(name string, entry any) (document.Source, error) {
 		return document.SourceOfData(name, entry)
 	}
 
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, rest)
-		}
+	path, err := home.Expand(path)
+	if err != nil {
+		return document.Source{}, finding.Failf(finding.InvalidArgument, "%s %w", name, err)
 	}
 
 	return document.ReadFile(path)
