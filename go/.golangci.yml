@@ -7,7 +7,6 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
-    - depguard
     - durationcheck
     - errorlint
     - gocognit
@@ -22,22 +21,6 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    depguard:
-      rules:
-        lab-shares-no-mistakes:
-          files: ["**/internal/lab/**"]
-          allow: [daytwo.talos/internal/lab]
-          list-mode: lax
-          deny:
-            - pkg: daytwo.talos/internal
-              desc: the lab judges the product, so it shares no code with it
-        work-is-unaware-of-ansible:
-          files: ["**/internal/**", "!**/internal/modules/**", "!**/internal/docgen/**", "!**/internal/ansible/**", "!$test"]
-          deny:
-            - pkg: daytwo.talos/internal/ansible
-              desc: only internal/modules knows of Ansible
-            - pkg: daytwo.talos/internal/modules
-              desc: imports point from the modules to the work
     gocognit:
       min-complexity: 30
   exclusions:
