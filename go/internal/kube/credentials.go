@@ -64,6 +64,9 @@ func (o Options) restConfig() (*rest.Config, error) {
 	switch {
 	case clientcmd.IsEmptyConfig(err):
 		return nil, finding.Failf(finding.Credentials, "%s is empty or has no current context", source)
+	case err != nil && strings.Contains(err.Error(), "invalid 'proxy-url'"):
+		// The library quotes the URL, password and all.
+		return nil, finding.Failf(finding.Credentials, "the proxy for %s is not an http, https or socks5 URL", source)
 	case err != nil:
 		return nil, finding.Failf(finding.Credentials, "%s cannot be used: %w", source, err)
 	}

@@ -49,6 +49,17 @@ func refusesCredentials(err error) bool {
 		strings.Contains(err.Error(), "getting credentials:") || strings.Contains(err.Error(), "remote error: tls:")
 }
 
+// refusal says where a login program's own words are. They can hold anything, which no filter would make safe to show.
+func refusal(err error) error {
+	if text := err.Error(); strings.Contains(text, "exec: executable") && strings.Contains(text, "failed with exit code") {
+		return finding.Failf(finding.Credentials,
+			"%w. That is the kubeconfig's login program, which cannot prompt here, and whose output may hold secrets. "+
+				"To see why it fails, or to sign in again, run kubectl version with the same kubeconfig", err)
+	}
+
+	return finding.Failf(finding.Credentials, "%w", err)
+}
+
 // Call runs attempt until it succeeds, fails for good, or ctx ends. Each
 // attempt has its own deadline. An attempt that failed may have taken effect,
 // so it must be safe to repeat.
@@ -69,7 +80,7 @@ func Call[T any](ctx context.Context, attempt func(ctx context.Context) (T, erro
 				last = err
 			}
 		case refusesCredentials(err), apierrors.IsForbidden(err):
-			return value, finding.Failf(finding.Credentials, "%w", err)
+			return value, refusal(err)
 		case !Transient(err):
 			return value, err
 		default:
