@@ -73,7 +73,16 @@ func compare(t *testing.T, firstSeed, clusters uint64) *score {
 }
 
 func (s *stage) compareDrain(total *score, replicas map[string]int) {
-	result := s.lab.Module(s, "k8s_drain_forecast", args{"node": s.a, "purpose": "removal", "keep_available": false}).OK(s)
+	// The claim of an app without pods is data to lose, of which the scheduler knows nothing.
+	idle := []string{}
+
+	for app, count := range replicas {
+		if count == 0 {
+			idle = append(idle, "volume_pinned:"+s.object(app))
+		}
+	}
+
+	result := s.lab.Module(s, "k8s_drain_forecast", args{"node": s.a, "purpose": "removal", "keep_available": false, "accept": idle}).OK(s)
 
 	var forecast struct {
 		Drainable bool

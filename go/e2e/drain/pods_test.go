@@ -207,6 +207,18 @@ func TestNotReadyNodeIsNotWaitedFor(t *testing.T) {
 	s.awaitPod("web", ready)
 }
 
+func TestDataOnANotReadyNodeStopsItsRemovalUntilAccepted(t *testing.T) {
+	s := newStage(t)
+	claim, volume := Storage(s.namespace, "data", host+"="+s.a)
+	s.fill(volume, claim, StatefulSet("db", 1, Claiming("data")), Deployment("web", 1, HostPath("/var/mnt/uploads")))
+	s.patchNode(s.a, annotation(knob+"kubelet", "unreachable"))
+	labtest.Eventually(t, "the node to be tainted", func() bool { return len(where(s.pods(""), ready)) == 0 && len(s.node(s.a).Spec.Taints) == 2 })
+
+	accepted := []string{"volume_pinned:" + s.object("data"), "hostpath_data:" + s.object("web")}
+	s.refuses("hostpath_data", args{"purpose": "removal"}, accepted...)
+	require.Len(t, s.drain(args{"purpose": "removal", "accept": accepted}).OK(t).Get("evicted"), 2)
+}
+
 func TestVolumesOfEvictedPodsMustDetach(t *testing.T) {
 	s := newStage(t)
 

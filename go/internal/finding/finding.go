@@ -28,6 +28,8 @@ type Finding struct {
 
 	// Final marks a blocker that no option can waive, since going on cannot work.
 	Final bool `json:"-"`
+	// Alias is a second object under which a policy can name the finding.
+	Alias string `json:"-"`
 }
 
 // Sorted returns the findings gravest first, without repeats.

@@ -54,7 +54,7 @@ func precision(entries []string, f Finding) int {
 		case Code(code) != f.Code:
 		case !narrowed:
 			best = matchesCode
-		case object != "" && (object == f.Object || object == f.Node):
+		case object != "" && (object == f.Object || object == f.Node || object == f.Alias):
 			return matchesObject
 		}
 	}

@@ -13,6 +13,7 @@ var (
 
 	UnmanagedPod = finding.Define("unmanaged_pod", "No controller would recreate a pod.")
 	EmptyDirData = finding.Define("emptydir_data", "Evicting a pod deletes the data in its emptyDir volume.")
+	HostPathData = finding.Define("hostpath_data", "A pod can write to a hostPath of a node that is to be removed or wiped.")
 	DaemonSetPod = finding.Define("daemonset_pod", "A DaemonSet has a pod on the node, and ignore_daemonsets is off.")
 	JobFails     = finding.Define("job_fails", "Evicting a pod makes its Job fail for good.")
 	PodSkipped   = finding.Define("pod_skipped", "A rule leaves a pod on the node.")

@@ -115,9 +115,9 @@ func (r *rehearsal) forecast() *Forecast {
 	return f
 }
 
-// report adds a finding. On a node that is not Ready there is nothing left to protect, so nothing blocks.
+// report adds a finding. On a node that is not Ready only its data is left to protect, so nothing else blocks.
 func (r *rehearsal) report(f finding.Finding) {
-	if f.Severity == finding.Blocker && !f.Final && r.dead(f.Node) {
+	if f.Severity == finding.Blocker && !f.Final && !LosesData(f.Code) && r.dead(f.Node) {
 		f.Severity = finding.Warning
 	}
 
@@ -177,9 +177,13 @@ func (r *rehearsal) reportNode(node *corev1.Node) {
 		return
 	}
 
+	if r.opts.Purpose == Removal {
+		r.findings = append(r.findings, r.localClaims(node.Name)...)
+	}
+
 	for _, volume := range r.operators.Stranded(node.Name) {
 		r.report(finding.Finding{
-			Code: VolumePinned, Severity: r.opts.Immobility(), Node: node.Name, Object: volume,
+			Code: VolumePinned, Severity: r.opts.Immobility(), Node: node.Name, Object: volume, Alias: claimOf(r.volumes[volume]),
 			Message: "the node holds the last healthy replica of this Longhorn volume.",
 			Remedy:  "Give the volume a replica on another node, or have Longhorn evict the node's replicas.",
 		})

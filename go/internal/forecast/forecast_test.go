@@ -183,7 +183,7 @@ func TestNodes(t *testing.T) {
 			},
 			findings: "returns_to_node", outcomes: "returns",
 		},
-		"nothing blocks on a node that is not Ready, and nothing refused is evicted": {
+		"only data blocks on a node that is not Ready, and nothing refused is evicted": {
 			given: func(w *world) {
 				w.node("a").Status.Conditions = nil
 				w.pod("debug", "a")

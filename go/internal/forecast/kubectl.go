@@ -100,5 +100,3 @@ func (d snapshotDaemonSets) Get(_ context.Context, name string, _ metav1.GetOpti
 
 	return set, nil
 }
-
-const listDaemonSets = "list daemonsets"

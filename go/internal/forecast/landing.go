@@ -66,7 +66,7 @@ func (r *rehearsal) settle(m *mover) bool {
 		r.report(about(m.pod, PlacementUnknown, finding.Warning, "a dry run of its replacement gave no clear answer: "+m.admission.Message, ""))
 	}
 
-	switch pinned := r.pinnedClaim(m); {
+	switch claim, why := r.pinnedClaim(m); {
 	case m.admission.Verdict == Refused:
 		conclude(Ends, AdmissionRefused, finding.Blocker, "the API server would refuse its replacement: "+m.admission.Message,
 			"Mend the template or the policy first: once evicted, the pod does not come back.")
@@ -78,9 +78,11 @@ func (r *rehearsal) settle(m *mover) bool {
 		if placement.ToleratesCordon(m.pod) {
 			conclude(Moves, ReturnsToNode, finding.Warning, "it tolerates the cordon, so the scheduler may put its replacement on the drained node.", returnRemedy)
 		}
-	case pinned != "":
-		conclude(Waits, VolumePinned, r.opts.Immobility(), pinned+", so the pod cannot run while the node is away.",
+	case claim != "":
+		f := about(m.pod, VolumePinned, r.opts.Immobility(), why+", so the pod cannot run while the node is away.",
 			"Move the data to storage that other nodes can reach, or let the application rebuild this replica elsewhere.")
+		f.Alias, m.outcome = claim, Waits
+		r.reportOn(m, f)
 	case r.predecessor(m) != nil:
 	case r.whyUnknown(m) != "":
 		m.group.Patient = true
@@ -107,16 +109,16 @@ func (r *rehearsal) whyItReturns(m *mover) string {
 	return "since it tolerates the cordon and has no node that suits it better"
 }
 
-func (r *rehearsal) pinnedClaim(m *mover) string {
+func (r *rehearsal) pinnedClaim(m *mover) (claim, why string) {
 	if volume, pinned := r.trial.Pinned(m.candidate); pinned {
-		return fmt.Sprintf("no other node can reach volume %s of claim %s", volume.Name, volume.Claim)
+		return volume.Claim, fmt.Sprintf("no other node can reach volume %s of claim %s", volume.Name, volume.Claim)
 	}
 
 	if claim := r.strandedClaim(m); claim != "" {
-		return "claim " + claim + " has its last Longhorn replica here"
+		return claim, "claim " + claim + " has its last Longhorn replica here"
 	}
 
-	return ""
+	return "", ""
 }
 
 // strandedClaim returns a claim of the pod that any node can attach, but whose data is on this node alone.

@@ -99,7 +99,7 @@ func TestWherePodsLand(t *testing.T) {
 		},
 		"a local volume pins its pod": {
 			given:    removal(func(w *world) { w.storage("data", host+"=a"); w.statefulSet("db", "a", Claiming("data")) }),
-			findings: "volume_pinned! downtime", outcomes: "blocked", says: []string{"claim shop/data"},
+			findings: "volume_pinned! volume_pinned! downtime", outcomes: "blocked", says: []string{"claim shop/data"},
 		},
 		"a zonal volume moves within its zone": {
 			given:    removal(func(w *world) { w.storage("data", zone+"=east"); w.statefulSet("db", "a", Claiming("data")) }),

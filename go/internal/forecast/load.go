@@ -39,7 +39,7 @@ func Load(ctx context.Context, client *kube.Client) (*Snapshot, error) {
 	r.try(listDaemonSets, into(&o.DaemonSets, apps.DaemonSets("").List, trimDaemonSet))
 	r.try("list jobs", into(&o.Jobs, client.BatchV1().Jobs("").List, trimJob))
 	r.try("list persistentvolumeclaims", into(&o.Claims, core.PersistentVolumeClaims("").List, trim))
-	r.try("list persistentvolumes", into(&o.Volumes, core.PersistentVolumes().List, trim))
+	r.try(listVolumes, into(&o.Volumes, core.PersistentVolumes().List, trim))
 	r.try("get configmap kube-system/"+autoscalerStatus, func(ctx context.Context) error {
 		return kube.Retry(ctx, func(ctx context.Context) error {
 			_, err := core.ConfigMaps(metav1.NamespaceSystem).Get(ctx, autoscalerStatus, metav1.GetOptions{})
@@ -62,7 +62,12 @@ func Load(ctx context.Context, client *kube.Client) (*Snapshot, error) {
 	return New(o), nil
 }
 
-const autoscalerStatus = "cluster-autoscaler-status"
+const (
+	autoscalerStatus = "cluster-autoscaler-status"
+
+	listDaemonSets = "list daemonsets"
+	listVolumes    = "list persistentvolumes"
+)
 
 // loadAsNeeded reads what only some clusters call for.
 func loadAsNeeded(ctx context.Context, client *kube.Client, o *Objects) error {

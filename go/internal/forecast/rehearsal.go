@@ -68,6 +68,7 @@ func (s *Snapshot) rehearse(nodes []string, opts Options) *rehearsal {
 	r.operators = operators.View{
 		Pods: s.index, Longhorn: s.longhorn, InService: r.inService,
 		Leaving: func(node string) bool { return r.leaving[node] },
+		Awaited: func(node string) bool { return !r.dead(node) && !opts.DisableEviction },
 		Guarded: func(pod *corev1.Pod) bool { return len(s.budgetsOf[pod]) > 0 },
 		CanMove: func(pod *corev1.Pod) bool { return r.trial.Fits(s.candidate(pod)) },
 	}
@@ -119,6 +120,12 @@ func (r *rehearsal) enlist(pod *corev1.Pod) *mover {
 
 	for _, f := range m.Findings {
 		r.reportOn(m, f)
+	}
+
+	if r.opts.Purpose == Removal {
+		for _, f := range r.hostPathData(pod) {
+			r.reportOn(m, f)
+		}
 	}
 
 	refused := len(finding.Blockers(r.opts.Policy.Apply(m.Findings))) > 0

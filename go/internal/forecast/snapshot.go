@@ -56,6 +56,8 @@ type Snapshot struct {
 	cluster    *placement.Cluster
 	longhorn   operators.Longhorn
 	autoscaled bool
+	// claimsOn is built on first use, since only a wipe asks.
+	claimsOn map[string][]*corev1.PersistentVolume
 
 	deployments  map[string]*appsv1.Deployment
 	replicaSets  map[string]*appsv1.ReplicaSet

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/storage/volume"
-
 	"daytwo.talos/internal/etcd"
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast"
@@ -73,51 +70,13 @@ func (t Target) judgeMember(state etcd.State, givenID string) []finding.Finding 
 	return []finding.Finding{refusal}
 }
 
-// LocalData finds the volumes that only this node can reach, whether or not a pod uses them now.
-func LocalData(node *corev1.Node, nodes []*corev1.Node, volumes []corev1.PersistentVolume) []finding.Finding {
-	var findings []finding.Finding
-
-	for i := range volumes {
-		claim := volumes[i].Spec.ClaimRef
-		if claim == nil || !Pinned(&volumes[i], node, nodes) {
-			continue
-		}
-
-		object := claim.Namespace + "/" + claim.Name
-		findings = append(findings, finding.Finding{
-			Code: forecast.VolumePinned, Severity: finding.Blocker, Node: node.Name, Object: object,
-			Message: fmt.Sprintf("the data of this claim (volume %s) is on %s alone, and goes with it.", volumes[i].Name, node.Name),
-			Remedy:  fmt.Sprintf("Move it, or verify that it can be restored and accept: [%s:%s].", forecast.VolumePinned, object),
-		})
-	}
-
-	return findings
-}
-
-// Pinned reports whether a volume is tied to one node. A zone's network disk outlives even the zone's last node.
-func Pinned(pv *corev1.PersistentVolume, node *corev1.Node, nodes []*corev1.Node) bool {
-	reaches := func(n *corev1.Node) bool { return volume.CheckNodeAffinity(pv, n.Labels) == nil }
-
-	if pv.Spec.NodeAffinity == nil || pv.Spec.NodeAffinity.Required == nil || !reaches(node) {
-		return false
-	}
-
-	namesNode := slices.ContainsFunc(pv.Spec.NodeAffinity.Required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
-		return slices.ContainsFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool {
-			return r.Key == corev1.LabelHostname || slices.Contains(r.Values, node.Name)
-		})
-	})
-
-	return (namesNode || pv.Spec.CSI == nil) && !slices.ContainsFunc(nodes, func(other *corev1.Node) bool { return other.Name != node.Name && reaches(other) })
-}
-
 // WeighForecast adapts a drain's findings to a wipe. Lost data always stops it,
 // and nothing else does on a dead node, which has nothing left to protect.
 func WeighForecast(findings []finding.Finding, dead bool) []finding.Finding {
 	weighed := slices.Clone(findings)
 
 	for i, f := range weighed {
-		if f.Code == forecast.VolumePinned {
+		if forecast.LosesData(f.Code) {
 			weighed[i].Severity = finding.Blocker
 		} else if dead && f.Severity == finding.Blocker {
 			weighed[i].Severity = finding.Warning

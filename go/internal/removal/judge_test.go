@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/etcd"
@@ -74,44 +72,6 @@ func TestAnotherNodesMemberIsNotClaimedByAddress(t *testing.T) {
 	view := removal.View{Etcd: etcd.State{Members: []etcd.Member{{ID: "1", Node: "cp4", Address: "192.0.2.3"}, {ID: "2", Address: "192.0.2.3"}}}}
 
 	assert.Equal(t, view.Etcd.Members[1:], view.MembersOf(cluster.Member{Name: "cp3", Address: "192.0.2.3"}))
-}
-
-func TestLocalData(t *testing.T) {
-	node := func(name, zone string) *corev1.Node {
-		return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: name, "lvm/node": name, "zone": zone}}}
-	}
-	nodes := []*corev1.Node{node("w1", "a"), node("w2", "b")}
-
-	for name, c := range map[string]struct {
-		key, values    string
-		csi, unclaimed bool
-		lost           bool
-	}{
-		"a local volume is lost":                   {key: corev1.LabelHostname, values: "w1", lost: true},
-		"so is a CSI volume on the node's disk":    {key: "lvm/node", values: "w1", csi: true, lost: true},
-		"another node's is not":                    {key: corev1.LabelHostname, values: "w2"},
-		"nor one with a second copy":               {key: corev1.LabelHostname, values: "w1,w2"},
-		"nor a zone's disk on the zone's one node": {key: "zone", values: "a", csi: true},
-		"nor one that nobody has claimed":          {key: corev1.LabelHostname, values: "w1", unclaimed: true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			var pv corev1.PersistentVolume
-
-			pv.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-				MatchExpressions: []corev1.NodeSelectorRequirement{{Key: c.key, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(c.values, ",")}},
-			}}}}
-
-			if c.csi {
-				pv.Spec.CSI = &corev1.CSIPersistentVolumeSource{}
-			}
-
-			if !c.unclaimed {
-				pv.Spec.ClaimRef = &corev1.ObjectReference{Namespace: "shop", Name: "db"}
-			}
-
-			assert.Equal(t, c.lost, len(removal.LocalData(nodes[0], nodes, []corev1.PersistentVolume{pv})) > 0)
-		})
-	}
 }
 
 func TestOnlyLostDataStopsTheRemovalOfADeadNode(t *testing.T) {

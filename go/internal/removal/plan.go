@@ -62,6 +62,8 @@ func (r *run) plan(ctx context.Context, target Target, state etcd.State) (Plan, 
 func (r *run) foresee(ctx context.Context, plan *Plan) error {
 	client, names, opts := r.session.Kube, []string{plan.Name}, r.opts.Drain.Options
 	opts.Policy = r.tracker.Policy
+	// Without a drain, no budget gives a storage operator the time to move its data.
+	opts.DisableEviction = opts.DisableEviction || r.opts.SkipDrain
 
 	snapshot, err := drain.Survey(ctx, client, names)
 	if err == nil && !plan.dead && !r.opts.SkipDrain {
@@ -72,7 +74,7 @@ func (r *run) foresee(ctx context.Context, plan *Plan) error {
 		return err
 	}
 
-	volumes, err := Volumes(ctx, client)
+	data, err := snapshot.LocalData(plan.Name)
 	if err != nil {
 		return err
 	}
@@ -85,7 +87,7 @@ func (r *run) foresee(ctx context.Context, plan *Plan) error {
 
 	slices.Sort(plan.Workloads)
 
-	plan.findings = slices.Concat(plan.findings, WeighForecast(foreseen.Findings, plan.dead || r.opts.SkipDrain), LocalData(plan.Object, snapshot.Nodes(), volumes))
+	plan.findings = slices.Concat(plan.findings, WeighForecast(foreseen.Findings, plan.dead || r.opts.SkipDrain), data)
 
 	return nil
 }

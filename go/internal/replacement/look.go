@@ -130,11 +130,13 @@ func (r *Run) storageNodes(ctx context.Context, members []cluster.Member) ([]str
 		}
 	}
 
+	homes := map[string]bool{}
+	for i := range volumes {
+		homes[forecast.HomeOf(&volumes[i], nodes)] = true
+	}
+
 	for _, node := range nodes {
-		if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }) ||
-			slices.ContainsFunc(volumes, func(pv corev1.PersistentVolume) bool {
-				return pv.Spec.ClaimRef != nil && removal.Pinned(&pv, node, nodes)
-			}) {
+		if homes[node.Name] || slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }) {
 			storage = append(storage, node.Name)
 		}
 	}

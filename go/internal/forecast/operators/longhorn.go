@@ -28,7 +28,7 @@ type Longhorn struct {
 	policy string
 	// holders lists, by volume, the nodes with a healthy replica.
 	holders map[string][]string
-	// volumes lists, by node, the volumes with a healthy replica there.
+	// volumes lists, by node, the volumes with a replica there. One that failed with its node can be salvaged.
 	volumes  map[string][]string
 	attached map[string]string
 }
@@ -49,10 +49,13 @@ func ReadLonghorn(objects []*unstructured.Unstructured) Longhorn {
 			l.policy = cmp.Or(text("value"), l.policy)
 		case kind == "Volume":
 			l.attached[object.GetName()] = text("status", "currentNodeID")
-		case kind == "Replica" && text("spec", "healthyAt") != "" && text("spec", "failedAt") == "":
+		case kind == "Replica" && text("spec", "healthyAt") != "":
 			volume, node := text("spec", "volumeName"), text("spec", "nodeID")
-			l.holders[volume] = append(l.holders[volume], node)
 			l.volumes[node] = append(l.volumes[node], volume)
+
+			if text("spec", "failedAt") == "" {
+				l.holders[volume] = append(l.holders[volume], node)
+			}
 		}
 	}
 
@@ -62,19 +65,24 @@ func ReadLonghorn(objects []*unstructured.Unstructured) Longhorn {
 // IsInstanceManager reports whether the pod runs Longhorn's engines and replicas for its node. It is never moved.
 func IsInstanceManager(pod *corev1.Pod) bool { return pod.Labels[componentLabel] == "instance-manager" }
 
+// PartOfLonghorn reports whether Longhorn made the pod for its own work.
+func PartOfLonghorn(pod *corev1.Pod) bool { return pod.Labels[componentLabel] != "" }
+
+// rebuilds reports whether the policy has Longhorn copy a cordoned node's replicas elsewhere.
+func (l Longhorn) rebuilds() bool {
+	return !slices.Contains([]string{blockIfLast, allowIfStopped, alwaysAllow}, l.policy)
+}
+
 func guardsInstanceManager(budget *policyv1.PodDisruptionBudget) bool {
 	return selected(budget)[componentLabel] == "instance-manager"
 }
 
 // Stranded lists the volumes whose last usable replica is on the node and will not be moved off it by Longhorn.
 func (v View) Stranded(node string) []string {
-	// The remaining policies rebuild the replica elsewhere first.
-	if !slices.Contains([]string{blockIfLast, allowIfStopped, alwaysAllow}, v.Longhorn.policy) {
-		return nil
-	}
-
 	stranded := slices.DeleteFunc(slices.Clone(v.Longhorn.volumes[node]), func(volume string) bool {
-		return slices.ContainsFunc(v.Longhorn.holders[volume], v.InService)
+		holders := v.Longhorn.holders[volume]
+
+		return slices.ContainsFunc(holders, v.InService) || v.Longhorn.rebuilds() && v.Awaited(node) && slices.Contains(holders, node)
 	})
 	slices.Sort(stranded)
 
@@ -87,15 +95,15 @@ func (v View) lastReplicaImpasse(manager *corev1.Pod) *Impasse {
 	volumes, policy := v.Stranded(manager.Spec.NodeName), v.Longhorn.policy
 	remedy := addReplica + ", or set node-drain-policy to " + allowIfStopped + " or block-for-eviction-if-contains-last-replica."
 
-	switch policy {
-	case alwaysAllow:
+	switch {
+	case policy == alwaysAllow || v.Longhorn.rebuilds():
 		return nil
-	case allowIfStopped:
-		// The drain stops a replica only by evicting the pod that uses it.
+	case policy == allowIfStopped:
+		// The drain stops a replica only by evicting the pod that uses it. A failed one is stopped already.
 		volumes = slices.DeleteFunc(volumes, func(volume string) bool {
 			user := v.Longhorn.attached[volume]
 
-			return user == "" || v.Leaving(user)
+			return user == "" || v.Leaving(user) || !slices.Contains(v.Longhorn.holders[volume], manager.Spec.NodeName)
 		})
 		remedy = addReplica + ", or stop the workload that keeps it attached on another node."
 	}

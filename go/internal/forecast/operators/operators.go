@@ -21,6 +21,8 @@ type View struct {
 	Leaving func(node string) bool
 	// InService reports whether a node is Ready, not cordoned and not being drained.
 	InService func(node string) bool
+	// Awaited reports whether the drain waits for the budgets of a node's pods, and so gives their operators time.
+	Awaited func(node string) bool
 	// CanMove reports whether a node outside the drain could take the pod.
 	CanMove func(pod *corev1.Pod) bool
 	// Guarded reports whether a budget selects the pod.

@@ -105,19 +105,6 @@ func Trouble(pod *corev1.Pod) string {
 	}
 }
 
-// Claims lists the names of the pod's persistent volume claims, without those that end with the pod.
-func Claims(pod *corev1.Pod) []string {
-	var claims []string
-
-	for _, volume := range pod.Spec.Volumes {
-		if volume.PersistentVolumeClaim != nil {
-			claims = append(claims, volume.PersistentVolumeClaim.ClaimName)
-		}
-	}
-
-	return claims
-}
-
 func condition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
 	for _, c := range pod.Status.Conditions {
 		if c.Type == kind {

@@ -17,14 +17,14 @@ func Trim(pod *corev1.Pod) {
 	})
 
 	pod.Spec.Volumes = slices.Clone(slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
-		return v.EmptyDir == nil && v.PersistentVolumeClaim == nil && v.Ephemeral == nil
+		return v.EmptyDir == nil && v.PersistentVolumeClaim == nil && v.Ephemeral == nil && v.HostPath == nil
 	}))
 
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i, c := range containers {
 			containers[i] = corev1.Container{
 				Name: c.Name, Ports: c.Ports, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
-				StartupProbe: c.StartupProbe, ReadinessProbe: c.ReadinessProbe,
+				StartupProbe: c.StartupProbe, ReadinessProbe: c.ReadinessProbe, VolumeMounts: hostMounts(pod, &c),
 			}
 		}
 	}
