@@ -86,7 +86,7 @@ func (r records) Recv() (*common.Data, error) {
 // File reads the end of a text file. It needs os:admin.
 func File(ctx context.Context, node talos.Node, name string, lines int) (Tail, error) {
 	if HoldsKeys(name) {
-		return Tail{}, finding.Failf(SecretFile, "%s is where Talos keeps its keys, so it is not shown. To back up a machine config, use talos_config_info", name)
+		return Tail{}, finding.Failf(SecretFile, "%s is where Talos or a pod keeps its keys, so it is not shown. To back up a machine config, use talos_config_info", name)
 	}
 
 	writer, err := follow(ctx, node, lines, func(ctx context.Context, api *client.Client) (dataStream, error) {
@@ -107,7 +107,11 @@ func File(ctx context.Context, node talos.Node, name string, lines int) (Tail, e
 
 // HoldsKeys reports whether a path leads into a folder of secrets, also by way of /proc/1/root.
 func HoldsKeys(name string) bool {
-	return slices.ContainsFunc([]string{constants.StateMountPoint, "/system/secrets", constants.EtcdDataPath}, func(folder string) bool {
+	folders := []string{
+		constants.StateMountPoint, "/system/secrets", constants.EtcdDataPath, "/volumes/kubernetes.io~secret", "/volumes/kubernetes.io~projected",
+	}
+
+	return slices.ContainsFunc(folders, func(folder string) bool {
 		return strings.Contains(path.Clean("/"+name), folder+"/")
 	})
 }

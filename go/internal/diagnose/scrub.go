@@ -8,7 +8,10 @@ import (
 	"daytwo.talos/internal/finding"
 )
 
-const hidden = "********"
+const (
+	hidden     = "********"
+	secretName = `(?:token|secret|passw(?:or)?d|passphrase|(?:private|preshared|auth|api|access|secret)[_-]?key)`
+)
 
 var (
 	keyBegins  = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
@@ -16,8 +19,11 @@ var (
 	// The form of Talos's machine token and of Kubernetes's bootstrap token.
 	joinToken  = regexp.MustCompile(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b`)
 	namedValue = regexp.MustCompile(
-		`(?i)((?:token|secret|password|passphrase|private[_-]?key|preshared[_-]?key|auth[_-]?key|api[_-]?key|access[_-]?key|\bauth)\\?["']?[ \t]*[:=][ \t]*)` +
+		`(?i)((?:` + secretName + `|\bauth)\\?["']?[ \t]*[:=][ \t]*)` +
 			`(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s&]+)`)
+	// A flag whose value is the next word, on a command line or in a list of arguments.
+	flagValue     = regexp.MustCompile(`(?i)(--[\w-]*` + secretName + `["']?,?[ \t]+)(?:"[^"]*"|'[^']*'|[^\s-]\S*)`)
+	webToken      = regexp.MustCompile(`\beyJ[\w-]+\.[\w-]+\.[\w-]*`)
 	authorization = regexp.MustCompile(`(?i)(\bbearer |authorization["']?: ["']?basic )[\w.~+/=-]{12,}`)
 	urlPassword   = regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+@`)
 	encodedRun    = regexp.MustCompile(`[A-Za-z0-9+/]{40,}={0,2}`)
@@ -27,8 +33,10 @@ var (
 func Scrub(text string) string {
 	text = privateKey.ReplaceAllString(text, hidden)
 	text = joinToken.ReplaceAllString(text, hidden)
+	text = webToken.ReplaceAllString(text, hidden)
 	text = authorization.ReplaceAllString(text, "${1}"+hidden)
 	text = namedValue.ReplaceAllString(text, "${1}"+hidden)
+	text = flagValue.ReplaceAllString(text, "${1}"+hidden)
 	text = urlPassword.ReplaceAllString(text, "${1}"+hidden+"@")
 	text = encodedRun.ReplaceAllStringFunc(text, func(run string) string {
 		if looksEncoded(run) {

@@ -30,6 +30,8 @@ func TestScrubHidesWhatHasTheShapeOfASecret(t *testing.T) {
 		"password: marker", `{"password":"a marker b"}`, `msg="{\"token\":\"marker\"}"`, "TS_AUTHKEY=marker", "privateKey: marker",
 		"siderolink.api=https://omni.example?jointoken=marker&x=1", "https://user:marker@registry.example/v2",
 		"Authorization: Bearer marker.0123456789", "joined with marker.0123456789abcdef",
+		"MINIO_SECRET_KEY=marker", "passwd=marker", "cloudflared tunnel run --token marker", `args: ["--auth-key", "marker"]`,
+		"rejected eyJhbGciOiJub25lIn0.eyJzdWIiOiJ4In0.marker-_",
 		"-----BEGIN EC PRIVATE KEY-----\nmarker\n-----END EC PRIVATE KEY-----",
 	} {
 		assert.NotContains(t, diagnose.Scrub(text), "marker", text)
@@ -40,6 +42,7 @@ func TestScrubLeavesOrdinaryLinesAlone(t *testing.T) {
 	for _, text := range []string{
 		"pulling factory.talos.dev/installer/376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba:v1.9.6",
 		"mounting /var/lib/kubelet/plugins/kubernetes/volumeDevices/publish/staging/pvc",
+		"kubelet --token-auth-file /etc/tokens", "flag --token --help", "the token has expired",
 		"dial https://192.0.2.1:6443/api/v1/nodes: connection refused",
 	} {
 		assert.Equal(t, text, diagnose.Scrub(text))
@@ -93,6 +96,8 @@ func TestTail(t *testing.T) {
 
 func TestFoldersOfKeysAreKnownByAnyPath(t *testing.T) {
 	assert.True(t, diagnose.HoldsKeys("/proc/1/root/system/secrets/etcd/../kubernetes/x"))
+	assert.True(t, diagnose.HoldsKeys("/var/lib/kubelet/pods/1/volumes/kubernetes.io~secret/db/password"))
+	assert.True(t, diagnose.HoldsKeys("/var/lib/kubelet/pods/1/volumes/kubernetes.io~projected/api/token"))
 	assert.False(t, diagnose.HoldsKeys("/system/statement"))
 }
 
