@@ -29,6 +29,7 @@ options:
   context:
     description: The talosconfig's context. The default is its current one.
     type: str
+    aliases: [talos_context]
   endpoints:
     description: Talos endpoints to use instead of those in the talosconfig.
     type: list
@@ -43,12 +44,16 @@ options:
     description: Addresses or Kubernetes names of the nodes to list. The default is every node of the cluster.
     type: list
     elements: str
+    aliases: [node]
   host_prefix:
     description: Put before each host's name, for an inventory of several clusters whose nodes have the same names.
     type: str
     default: ""
   timeout:
     description: How long reading the cluster may take. Seconds, or a duration such as V(90s).
+    type: raw
+  connect_timeout:
+    description: How long to wait for an API that does not answer at all, while the inventory is read. The default is 10 seconds.
     type: raw
 """
 
@@ -69,6 +74,7 @@ compose:
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from ansible.errors import AnsibleParserError
@@ -90,7 +96,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
 
     def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
-        self._read_config_data(path)
+        self._refuse_unknown(self._read_config_data(path))
 
         access = self._access(os.path.dirname(os.path.abspath(path)))
         nodes = self._cached_nodes(path, {**access, "nodes": self.get_option("nodes")}, refresh=not cache)
@@ -100,6 +106,13 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             self.inventory.add_child(ALL_NODES, self.inventory.add_group(f"talos_{role}"))
         for node in nodes:
             self._add_host({f"talos_node_{key}": value for key, value in {**node, "access": access}.items()})
+
+    def _refuse_unknown(self, settings: Iterable[str]) -> None:
+        """Ansible passes over a misspelt option, which here could mean reading another cluster."""
+        known = {name for option, definition in self.option_definitions.items() for name in (option, *definition.get("aliases", ()))}
+        unknown = sorted(str(name) for name in settings if name not in known)
+        if unknown:
+            raise AnsibleParserError(f"Unknown in {self.NAME}: {', '.join(unknown)}. Known: {', '.join(sorted(known))}.")
 
     def _access(self, folder: str) -> dict[str, Any]:
         """The connection options, under names that mean the same in every module."""
@@ -125,7 +138,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         def say(line: str) -> None:
             Display().display(line, stderr=True)
 
-        request = protocol.request("talos_info", {**arguments, "timeout": self.get_option("timeout")})
+        request = protocol.request("talos_info", {**arguments, **{name: self.get_option(name) for name in ("timeout", "connect_timeout")}})
         result = protocol.call(binary.find(binary.own_platform(), say), request, {}, say)
         if result["failed"]:
             raise AnsibleParserError(result["msg"])

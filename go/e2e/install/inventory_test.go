@@ -89,3 +89,27 @@ compose:
 		}
 	})
 }
+
+func TestInventoryTakesTheModulesNamesAndRefusesOthers(t *testing.T) {
+	onEachCore(t, func(t *testing.T, c core) {
+		binary := writeScript(t, filepath.Join(t.TempDir(), "binary"), `cat >"$0.request"; echo '{"failed": false, "nodes": []}'`)
+		list := func(settings string) labtest.Output {
+			inventory := writeTemp(t, "talos.yml", "plugin: daytwo.talos.talos\n%s", settings)
+
+			return inCheckout(c).with("DAYTWO_TALOS_BINARY="+binary).run(t, "ansible-inventory", "--list", "-i", inventory)
+		}
+
+		refused := list("contxt: staging")
+		assert.NotZero(t, refused.Code)
+		assert.Contains(t, strings.Join(strings.Fields(refused.Stderr), " "), "contxt. Known: ")
+		assert.NoFileExists(t, binary+".request")
+
+		out := list("talos_context: staging\nnode: [w1]\nconnect_timeout: 3s\nstrict: true\nleading_separator: false")
+		require.Zero(t, out.Code, out.String())
+
+		var request map[string]any
+
+		require.NoError(t, json.Unmarshal([]byte(read(t, binary+".request")), &request))
+		assert.Subset(t, request, map[string]any{"talos_context": "staging", "nodes": []any{"w1"}, "connect_timeout": "3s"})
+	})
+}
