@@ -8,6 +8,7 @@ module: talos_image_pull
 short_description: Have Talos nodes pull installer images ahead of time
 description:
   - Pulls on all nodes at once, and names every image that a node cannot get, so that a roll does not find out half way.
+  - 'This proves that the images can be had, and saves no download: Talos fetches the installer again when it upgrades.'
 options:
   talosconfig:
     description:
@@ -103,7 +104,7 @@ EXAMPLES = r"""
     version: v1.9.6
   register: plan
 
-- name: Pull its images the day before
+- name: Prove that every node can get its images
   daytwo.talos.talos_image_pull:
     images: "{{ plan.images }}"
 """

@@ -36,6 +36,13 @@ func TestUpgradesGoWrongOnDemand(t *testing.T) {
 		pull := &machineapi.ImagePullRequest{Namespace: common.ContainerdNamespace_NS_SYSTEM, Reference: installer("v1.14.0").GetImage()}
 		assert.ErrorContains(t, errorOf(n.ImagePull(n.ctx, pull)), "not found")
 	})
+	t.Run("an installer that was pulled ahead still has to come from the registry", func(t *testing.T) {
+		n, req := dial(t, lab, "w3"), installer("v1.12.8")
+		require.NoError(t, errorOf(n.ImagePull(n.ctx, &machineapi.ImagePullRequest{Namespace: common.ContainerdNamespace_NS_SYSTEM, Reference: req.GetImage()})))
+		lab.Fault(t, "w3", "missing-image", "v1.12.8")
+		defer lab.ClearFault(t, "w3", "missing-image")
+		assertStatus(t, errorOf(n.Upgrade(n.ctx, req)), codes.Unknown, "error validating installer image")
+	})
 	t.Run("a staged upgrade does not drain, and rollback is a toggle", func(t *testing.T) {
 		mark, req := lab.Mark(t), installer("v1.12.7")
 		req.Stage = true

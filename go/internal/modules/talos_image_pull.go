@@ -28,6 +28,7 @@ var _ = register(ansible.Module[imagePullOptions, struct{}]{
 	Summary: "Have Talos nodes pull installer images ahead of time",
 	Description: []string{
 		"Pulls on all nodes at once, and names every image that a node cannot get, so that a roll does not find out half way.",
+		"This proves that the images can be had, and saves no download: Talos fetches the installer again when it upgrades.",
 	},
 	Examples: `
 - name: Plan the upgrade
@@ -35,7 +36,7 @@ var _ = register(ansible.Module[imagePullOptions, struct{}]{
     version: v1.9.6
   register: plan
 
-- name: Pull its images the day before
+- name: Prove that every node can get its images
   daytwo.talos.talos_image_pull:
     images: "{{ plan.images }}"
 `,

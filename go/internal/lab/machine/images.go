@@ -30,18 +30,25 @@ func errNoSuchImage(image string) error {
 	return fmt.Errorf("failed to pull image %q: failed to resolve reference %q: %s: not found", image, image, image)
 }
 
-// pull finds every image that the scenario or a fault does not call missing.
+// resolve finds every image that the scenario or a fault does not call missing. It needs the lock.
+func (b *boot) resolve(name string) error {
+	missing := b.world.Plan.MissingImages
+	if b.faults.Has(fault.MissingImage) {
+		missing = append(slices.Clone(missing), b.faults[fault.MissingImage])
+	}
+	if !release.Published(name) || slices.ContainsFunc(missing, func(text string) bool { return strings.Contains(name, text) }) {
+		return errNoSuchImage(name)
+	}
+	return nil
+}
+
 func (b *boot) pull(namespace common.ContainerdNamespace, name string) (present bool, err error) {
 	b.locked(func() {
-		image, missing := pulledImage{namespace, name}, b.world.Plan.MissingImages
-		if b.faults.Has(fault.MissingImage) {
-			missing = append(slices.Clone(missing), b.faults[fault.MissingImage])
+		image := pulledImage{namespace, name}
+		if present = slices.Contains(b.disk.images, image); present {
+			return
 		}
-		switch present = slices.Contains(b.disk.images, image); {
-		case present:
-		case !release.Published(name) || slices.ContainsFunc(missing, func(text string) bool { return strings.Contains(name, text) }):
-			err = errNoSuchImage(name)
-		default:
+		if err = b.resolve(name); err == nil {
 			b.disk.images = append(b.disk.images, image)
 		}
 	})

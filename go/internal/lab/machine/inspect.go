@@ -15,6 +15,7 @@ import (
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
+	"github.com/siderolabs/talos/pkg/machinery/constants"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
@@ -100,6 +101,9 @@ func (b *boot) ServiceRestart(_ context.Context, req *machineapi.ServiceRestartR
 
 // Logs gives a service's changes of state, which is all that a stand-in has to say.
 func (b *boot) Logs(req *machineapi.LogsRequest, stream dataStream) error {
+	if req.GetNamespace() != constants.SystemContainerdNamespace && req.GetId() != "kubelet" {
+		return fmt.Errorf("container %q not found", req.GetId())
+	}
 	var log *events.Log
 	b.locked(func() {
 		if s := b.services[req.GetId()]; s != nil {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 
@@ -25,7 +24,8 @@ func (b *boot) Upgrade(ctx context.Context, req *machineapi.UpgradeRequest) (*ma
 	if err != nil {
 		err = errNoSuchImage(image)
 	} else {
-		_, err = b.pull(common.ContainerdNamespace_NS_SYSTEM, image)
+		// The installer runs in the system's own containerd, which sees nothing that ImagePull has stored.
+		b.locked(func() { err = b.resolve(image) })
 	}
 	if err != nil {
 		return nil, fmt.Errorf("error validating installer image %q: %w", image, err)
