@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/kubectl/pkg/util/podutils"
 	"k8s.io/utils/ptr"
 
 	"daytwo.talos/internal/cluster"
@@ -56,7 +55,7 @@ func (s Snapshot) staticPodProblems() []Problem {
 
 	for _, member := range cluster.ControlPlanes(s.readyMembers()) {
 		for _, name := range slices.Sorted(maps.Keys(expected)) {
-			if pod := byNode[member.Name][name]; !podReady(pod) {
+			if pod := byNode[member.Name][name]; !kube.PodReady(pod) {
 				problems = append(problems, problem(StaticPodNotReady, member.Name, "kube-system/"+name+"-"+member.Name,
 					"the static pod "+state(pod), askLogs, "static "+member.Name+" "+name))
 			}
@@ -76,7 +75,7 @@ func (s Snapshot) daemonSetProblems() []Problem {
 
 	for _, pod := range s.Pods {
 		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-			if at := (place{owner.UID, nodeOf(pod)}); !podReady(best[at]) {
+			if at := (place{owner.UID, nodeOf(pod)}); !kube.PodReady(best[at]) {
 				best[at] = pod
 			}
 		}
@@ -93,7 +92,7 @@ func (s Snapshot) daemonSetProblems() []Problem {
 		missing := int(status.DesiredNumberScheduled - status.CurrentNumberScheduled)
 
 		for _, member := range members {
-			if pod := best[place{set.UID, member.Name}]; pod != nil && !podReady(pod) {
+			if pod := best[place{set.UID, member.Name}]; pod != nil && !kube.PodReady(pod) {
 				problems = append(problems, problem(DaemonSetNotReady, member.Name, name,
 					fmt.Sprintf("its pod %s on %s %s", pod.Name, member.Name, state(pod)), askPod, "daemonset "+name+" "+member.Name))
 			}
@@ -147,7 +146,7 @@ func (s Snapshot) dnsProblems() []Problem {
 		for _, pod := range s.Pods {
 			switch {
 			case pod.Namespace != deployment.Namespace || !selector.Matches(labels.Set(pod.Labels)):
-			case podReady(pod):
+			case kube.PodReady(pod):
 				ready++
 			case slices.Contains(out, pod.Spec.NodeName) && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded:
 				excused++
@@ -213,8 +212,4 @@ func state(pod *corev1.Pod) string {
 	}
 
 	return fmt.Sprintf("is not Ready (%s).", cmp.Or(why, "no status"))
-}
-
-func podReady(pod *corev1.Pod) bool {
-	return pod != nil && pod.DeletionTimestamp == nil && podutils.IsPodReady(pod)
 }

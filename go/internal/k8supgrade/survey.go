@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/kubectl/pkg/util/podutils"
 
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/finding"
@@ -158,7 +157,7 @@ func partsOf(member cluster.Member, state machineconfig.State, pods []corev1.Pod
 		case component == Proxy:
 			part.Running, part.Unwatched = imageVersion(cmp.Or(part.Image, defaultProxy)), true
 		case at >= 0:
-			part.Running, part.Ready = imageVersion(pods[at].Spec.Containers[0].Image), podReady(&pods[at])
+			part.Running, part.Ready = imageVersion(pods[at].Spec.Containers[0].Image), kube.PodReady(&pods[at])
 		}
 
 		parts = append(parts, part)
@@ -170,8 +169,6 @@ func partsOf(member cluster.Member, state machineconfig.State, pods []corev1.Pod
 func isStaticPod(pod *corev1.Pod, component Component, node string) bool {
 	return pod.Labels["k8s-app"] == string(component) && pod.Spec.NodeName == node
 }
-
-func podReady(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil && podutils.IsPodReady(pod) }
 
 func (s *Survey) member(name string) cluster.Member {
 	return s.Members[slices.IndexFunc(s.Members, func(m cluster.Member) bool { return m.Name == name })]

@@ -57,7 +57,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 				return arrived(false, to, false)
 			}
 
-			return arrived(true, imageVersion(pod.Spec.Containers[0].Image), podReady(pod))
+			return arrived(true, imageVersion(pod.Spec.Containers[0].Image), kube.PodReady(pod))
 		})
 	}
 
@@ -85,7 +85,7 @@ func (r *run) awaitPeers(ctx context.Context, move Move) error {
 		down = nil
 
 		for _, part := range r.Parts {
-			if pod := staticPodOf(pods, part.Component, part.Node); part.Component != move.Component || part.Unwatched || pod != nil && podReady(pod) {
+			if pod := staticPodOf(pods, part.Component, part.Node); part.Component != move.Component || part.Unwatched || kube.PodReady(pod) {
 				continue
 			}
 
