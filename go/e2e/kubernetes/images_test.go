@@ -144,6 +144,25 @@ func TestAClusterWithItsOwnImagesAndManifests(t *testing.T) {
 		assert.Contains(t, system(t, "get", "daemonset/cilium", "-o", "wide"), "cilium:v1.15.0")
 	})
 
+	t.Run("a manifest that does not fit its schema is reported without its values, and holds nothing up", func(t *testing.T) {
+		inline := func(manifest args) {
+			manifest["name"] = "misfit"
+			lab.Module(t, "talos_config", args{"nodes": "cp1", "safety_net": false, "patches": args{"cluster": args{"inlineManifests": []args{manifest}}}}).OK(t)
+		}
+
+		inline(args{"contents": `{apiVersion: v1, kind: ConfigMap, metadata: {name: misspelt, namespace: default}, dat: {a: b}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: unquoted, namespace: default}, stringData: {pin: 86420}}
+`})
+		defer inline(args{"$patch": "delete"})
+
+		report := lab.Module(t, module, labtest.Check(args{"version": "v1.31.0", "manifests": "all", "timeout": 45})).OK(t)
+		assert.Contains(t, report.Codes(), "manifest_rejected")
+		assert.Contains(t, report.String(), ".dat: field not declared in schema")
+		assert.Contains(t, report.String(), ".stringData.pin: expected string")
+		assert.NotContains(t, report.String(), "86420}")
+	})
+
 	t.Run("what no manifest has any more is pruned only on request", func(t *testing.T) {
 		lab.Module(t, "talos_config", args{"nodes": "cp1", "patches": []any{args{"cluster": args{"proxy": args{"disabled": true}}}}}).OK(t)
 		lab.Apply(t, `

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/progress"
 )
@@ -38,10 +36,6 @@ func (p Plan) Apply(ctx context.Context, client *kube.Client, tracker *progress.
 		}
 
 		end()
-
-		if reason := apierrors.ReasonForError(err); reason != "" && change.desired != nil && change.desired.GetKind() == "Secret" {
-			return done, finding.Failf(Rejected, "cannot %s %s: %s", change.Action, change.Object, reason)
-		}
 
 		if err != nil {
 			return done, fmt.Errorf("cannot %s %s: %w", change.Action, change.Object, err)

@@ -1,7 +1,9 @@
 package manifests_test
 
 import (
+	"errors"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -9,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/yaml"
 
 	"daytwo.talos/internal/manifests"
@@ -60,6 +63,33 @@ func TestASecretsDiffShowsWhichKeysChangeAndNoValue(t *testing.T) {
 	assert.NotContains(t, before+after, "marker")
 	assert.Contains(t, after, "changed: '******** (new)'")
 	assert.Contains(t, after, "kept: '********'")
+}
+
+func TestARejectionIsToldFromPassingTroubleAndQuotesNoValue(t *testing.T) {
+	misfit := apierrors.NewInternalError(errors.New("failed to create typed patch object (a/b; /v1, Kind=Secret): .stringData.pin: expected string, got marker"))
+	webhook := apierrors.NewInternalError(errors.New(`failed calling webhook "policy"`))
+	immutable := apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "a", field.ErrorList{field.Invalid(field.NewPath("spec", "template"), "marker", "field is immutable")})
+
+	for name, test := range map[string]struct {
+		kind   string
+		err    error
+		waited time.Duration
+		want   string
+	}{
+		"success is none":                   {kind: "Job"},
+		"a conflict is for the caller":      {kind: "Job", err: apierrors.NewApplyConflict(nil, "conflict")},
+		"a server in trouble is waited for": {kind: "Job", err: apierrors.NewInternalError(errors.New("etcdserver: leader changed")), waited: time.Hour},
+		"a webhook is waited for at first":  {kind: "Job", err: webhook},
+		"but not for ever":                  {kind: "Job", err: webhook, waited: time.Hour, want: webhook.Error()},
+		"a misfit names its field":          {kind: "Secret", err: misfit, want: "it does not fit its schema (.stringData.pin: expected string)"},
+		"so does an invalid object":         {kind: "Job", err: immutable, want: "it is invalid (spec.template: field is immutable)"},
+		"a denial is quoted":                {kind: "Job", err: apierrors.NewBadRequest("denied by policy"), want: "denied by policy"},
+		"unless it is of a Secret":          {kind: "Secret", err: apierrors.NewBadRequest("marker"), want: "the API server answers Bad Request"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			assert.Equal(t, test.want, manifests.Rejection(object(t, test.kind, "metadata: {}"), test.err, test.waited))
+		})
+	}
 }
 
 func TestWhatARolloutLacks(t *testing.T) {
