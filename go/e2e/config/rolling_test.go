@@ -90,3 +90,16 @@ func TestRollingConfigRestoresTheNodeThatFailedAndStops(t *testing.T) {
 		})
 	}
 }
+
+func TestRollingConfigDoesNotRestoreOverSomeoneElsesChange(t *testing.T) {
+	n := use(t, "w2")
+
+	roll := n.StartPlaybook(t, rollingConfig, args{
+		"rolling_config_nodes": n.name, "rolling_config_patches": san("a.example"), "rolling_config_try_timeout": "10m", "rolling_config_settle_time": "5m",
+	})
+	n.WaitJournalSince(t, n.startedAt, labtest.Is(journal.ApplyConfig, n.name))
+	n.applyByHand()
+
+	roll.Wait(t).Fails(t, "It was not restored.")
+	requireOnce(t, n.active(), "by-hand")
+}

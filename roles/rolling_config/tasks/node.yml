@@ -20,12 +20,17 @@
     - name: Note what failed
       ansible.builtin.set_fact:
         __rolling_config_failure: "{{ ansible_failed_result.msg | default('') }}"
+        __rolling_config_superseded: "{{ ansible_failed_result.reason | default('') == 'config_superseded' }}"
         __rolling_config_previous: "{{ __rolling_config_applied.nodes[0] | default({}) }}"
         __rolling_config_left: It was not restored.
 
     - name: Give the node its previous config
       ansible.builtin.include_tasks: restore.yml
-      when: rolling_config_restore | bool and __rolling_config_previous.backup_file | default('') | length > 0
+      when:
+        - rolling_config_restore | bool
+        - __rolling_config_previous.backup_file | default('') | length > 0
+        # The node then holds someone else's change, which the copy lacks.
+        - not __rolling_config_superseded
 
     - name: Stop the roll
       ansible.builtin.fail:
