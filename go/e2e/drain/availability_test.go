@@ -1,6 +1,10 @@
 package drain_test
 
 import (
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -220,4 +224,48 @@ func TestInterruptedSurgeUndoesItself(t *testing.T) {
 
 	require.True(t, run.Wait(t).Fails(t, "interrupted").Changed)
 	s.requireUndone(original)
+}
+
+func TestInterruptedSurgeUndoesItselfUnderSomeoneElsesCordon(t *testing.T) {
+	s := newStage(t)
+	s.runStartingOnCue("web", 1)
+	s.addNodes("b")
+	s.patchNode(s.a, `{"spec":{"unschedulable":true}}`)
+
+	original, run := s.awaitPod("web", ready), s.start(surge)
+	s.awaitPod("web", s.elsewhere)
+	run.Signal(t, syscall.SIGTERM)
+
+	require.Contains(t, run.Wait(t).Fails(t, "interrupted").Msg, "is cordoned by someone else")
+	s.patchNode(s.a, `{"spec":{"unschedulable":false}}`)
+	s.requireUndone(original)
+}
+
+func TestLateAnswerToASurgeIsNotTakenForAnEviction(t *testing.T) {
+	s := newStage(t)
+	s.fill(Deployment("web", 1), StatefulSet("db", 2))
+
+	var p *proxy
+
+	// The second eviction of db waits for a replacement, by when the drain has seen the second copy of web too.
+	p = s.proxy(func(w http.ResponseWriter, r *http.Request, evicting string) bool {
+		if evicting == "db-0" {
+			s.awaitPod("web", func(pod corev1.Pod) bool { return s.elsewhere(pod) && ready(pod) })
+		}
+
+		if r.Method != http.MethodPatch || !strings.Contains(r.URL.Path, "/pods/") {
+			return false
+		}
+
+		held := httptest.NewRecorder()
+		p.forward.ServeHTTP(held, r)
+		s.awaitPod("db", func(pod corev1.Pod) bool { return pod.Name == "db-1" && (terminating(pod) || s.elsewhere(pod)) })
+		maps.Copy(w.Header(), held.Header())
+		_, _ = w.Write(held.Body.Bytes())
+
+		return true
+	})
+
+	s.drain(p.with(surge)).OK(t)
+	require.Empty(t, s.left())
 }

@@ -207,6 +207,61 @@ func TestNotReadyNodeIsNotWaitedFor(t *testing.T) {
 	s.awaitPod("web", ready)
 }
 
+// setKubelet starts node a's kubelet or cuts it off, and waits until the app's pod there shows it.
+func (s *stage) setKubelet(state, app string) {
+	s.patchNode(s.a, annotation(knob+"kubelet", state))
+	s.awaitPod(app, func(pod corev1.Pod) bool { return pod.Spec.NodeName == s.a && ready(pod) == (state == "running") })
+}
+
+func TestNodeThatRecoversDuringItsDrainIsProtectedAgain(t *testing.T) {
+	s := newStage(t)
+	s.runStartingOnCue("web", 1)
+	s.fill(Pod("debug"))
+
+	// A rerun waits for the replacement of web, which keeps it going while the node recovers.
+	killed := s.start(args{"pod_selectors": "app=web"})
+	s.awaitPod("web", s.elsewhere)
+	killed.Kill()
+	s.setKubelet("unreachable", "debug")
+
+	run := s.start(args{"_daytwo_progress": true})
+	run.WaitOutput(t, "wait for replacements")
+	s.setKubelet("running", "debug")
+
+	require.Contains(t, run.Wait(t).Fails(t, "unmanaged_pod").Msg, "is Ready again")
+}
+
+func TestMomentOfNotReadyDoesNotEndADrain(t *testing.T) {
+	s := newStage(t)
+	s.fill(Deployment("api", 1), MinAvailable("api", "1"))
+
+	p := s.proxy(nil)
+	run := s.start(p.with(args{"accept": "pdb_never_allows"}))
+	labtest.Eventually(t, "a refusal", func() bool { return p.refusals.Load() > 0 })
+	s.setKubelet("unreachable", "api")
+	s.setKubelet("running", "api")
+
+	require.NoError(t, s.kube.PolicyV1().PodDisruptionBudgets(s.namespace).Delete(t.Context(), "api", metav1.DeleteOptions{}))
+	require.NotContains(t, run.Wait(t).OK(t).Codes(), "dead_node")
+	require.Empty(t, s.left())
+}
+
+func TestPodLeftWhileItsNodeWasNotReadyIsEvictedAfterAll(t *testing.T) {
+	s := newStage(t)
+	s.runStartingOnCue("web", 1)
+	s.fill(Deployment("api", 1), MinAvailable("api", "1"))
+
+	run := s.start(args{"accept": "pdb_never_allows", "_daytwo_progress": true})
+	s.awaitPod("web", s.elsewhere)
+	s.setKubelet("unreachable", "api")
+	run.WaitOutput(t, "wait for replacements")
+	s.setKubelet("running", "api")
+
+	require.NoError(t, s.kube.PolicyV1().PodDisruptionBudgets(s.namespace).Delete(t.Context(), "api", metav1.DeleteOptions{}))
+	s.finish(run, "web").OK(t)
+	require.Empty(t, s.left())
+}
+
 func TestDataOnANotReadyNodeStopsItsRemovalUntilAccepted(t *testing.T) {
 	s := newStage(t)
 	claim, volume := Storage(s.namespace, "data", host+"="+s.a)

@@ -63,6 +63,7 @@ func (e *eviction) dispatch(ctx, requests context.Context, now time.Time) ([]fin
 		case t.order > targets[0].order:
 			why = fmt.Sprintf("waits for the pods of order %d.", targets[0].order)
 		case t.surge && !t.released && !workload.Released(t.pod):
+			e.surged[t.pod.Spec.NodeName] = true
 			why = e.send(requests, t, nil, now, e.release)
 		case e.isLastServing(t, s):
 			e.refreshDesired(ctx, s, now)
@@ -83,16 +84,20 @@ func (e *eviction) dispatch(ctx, requests context.Context, now time.Time) ([]fin
 }
 
 func (e *eviction) tryEviction(requests context.Context, t *target, s *standing, under *turn, now time.Time) string {
-	if under != nil && (under.busy || e.view.alive(t.pod.Spec.NodeName) && !under.due(t.pod, now)) {
+	// A pod on a dead node is spared at its first refusal, so that attempt does not wait for the budget.
+	hurried := t.refusals == 0 && e.dead(t.pod.Spec.NodeName, now)
+
+	if under != nil && (under.busy || !hurried && !under.due(t.pod, now)) {
 		status := under.budget.Status
 
 		return fmt.Sprintf("is held by budget %q, which wants %d healthy pods and has %d.", under.budget.Name, status.DesiredHealthy, status.CurrentHealthy)
 	}
 
-	wasSent := t.sent
+	// A request that is on its way already may be the pod's release.
+	idle := !t.inFlight
 	why := e.send(requests, t, under, now, e.evict)
 
-	if t.inFlight && !wasSent {
+	if idle && t.inFlight && !t.sent {
 		t.sent = true
 
 		if s != nil && e.view.serving(t.pod) {

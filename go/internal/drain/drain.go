@@ -47,12 +47,14 @@ type job struct {
 	nodes   []string
 	opts    Options
 	result  Result
+	// surged holds the nodes on which this run has begun a surge move.
+	surged map[string]bool
 }
 
 func newJob(client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) *job {
 	opts.Policy = tracker.Policy
 
-	return &job{client: client, tracker: tracker, nodes: slices.Compact(slices.Sorted(slices.Values(nodes))), opts: opts}
+	return &job{client: client, tracker: tracker, nodes: slices.Compact(slices.Sorted(slices.Values(nodes))), opts: opts, surged: map[string]bool{}}
 }
 
 // bound applies the options' timeout, and notes in them how long there is in all.
@@ -206,7 +208,7 @@ func (j *job) giveUp(ctx context.Context, p *plan, cause error) error {
 
 	for _, name := range j.nodes {
 		// A node that an earlier run emptied and left cordoned may have come back wrong, and must stay so.
-		if !j.opts.Check && (slices.Contains(j.result.Cordoned, name) || p.unfinished(name, j.opts.Owner)) {
+		if !j.opts.Check && (slices.Contains(j.result.Cordoned, name) || j.surged[name] || p.unfinished(name, j.opts.Owner)) {
 			state = append(state, j.retreat(ctx, name)...)
 		}
 	}

@@ -2,7 +2,6 @@ package drain
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/forecast/workload"
+	"daytwo.talos/internal/kube"
 )
 
 // An eviction is the work between the cordon and the end of a drain. One goroutine owns it: each pass looks at the
@@ -31,6 +31,9 @@ type eviction struct {
 	taken, retaken map[workload.Ref]int
 	begun          bool
 	turns          map[types.UID]*turn
+	// downSince holds the nodes that are not Ready, and spared the pods that are left on them for that reason.
+	downSince map[string]time.Time
+	spared    map[types.UID]bool
 
 	answers  chan answer
 	inFlight int
@@ -60,6 +63,14 @@ func (j *job) newEviction(ctx context.Context, p *plan) (*eviction, error) {
 	e := &eviction{
 		job: j, plan: p, workloads: standings{}, targets: map[types.UID]*target{}, seen: map[types.UID]bool{},
 		taken: map[workload.Ref]int{}, retaken: map[workload.Ref]int{}, turns: map[types.UID]*turn{}, answers: make(chan answer, mostInFlight),
+		downSince: map[string]time.Time{}, spared: map[types.UID]bool{},
+	}
+
+	// A node that the forecast found dead gets no time to recover.
+	for _, name := range j.nodes {
+		if !kube.NodeReady(p.snapshot.Node(name)) {
+			e.downSince[name] = time.Time{}
+		}
 	}
 
 	for ref, w := range p.Workloads {
@@ -76,7 +87,7 @@ func (j *job) newEviction(ctx context.Context, p *plan) (*eviction, error) {
 	namespaces := e.workloads.namespaces()
 
 	for _, pod := range p.Pods {
-		e.seen[pod.UID] = true
+		e.seen[pod.UID], e.spared[pod.UID] = true, pod.Spared
 
 		if pod.Action != forecast.Skip {
 			e.targets[pod.UID] = &target{action: pod.Action, order: pod.Order, surge: pod.Surge}
@@ -190,8 +201,10 @@ func (e *eviction) evictPass(ctx, requests context.Context, now time.Time) ([]fi
 		}
 	}
 
+	e.noteOutages(now)
+
 	pods := e.view.pods.Items()
-	if err := e.track(pods); err != nil {
+	if err := e.track(pods, now); err != nil {
 		return nil, err
 	}
 
@@ -201,7 +214,7 @@ func (e *eviction) evictPass(ctx, requests context.Context, now time.Time) ([]fi
 }
 
 // track gives each target its pod, takes on newcomers, and drops the targets that need nothing more.
-func (e *eviction) track(pods []*corev1.Pod) error {
+func (e *eviction) track(pods []*corev1.Pod, now time.Time) error {
 	present := map[types.UID]bool{}
 
 	for _, pod := range pods {
@@ -213,6 +226,10 @@ func (e *eviction) track(pods []*corev1.Pod) error {
 			if err := e.admit(pod); err != nil {
 				return err
 			}
+		}
+
+		if err := e.resume(pod); err != nil {
+			return err
 		}
 
 		if t := e.targets[pod.UID]; t != nil {
@@ -232,7 +249,7 @@ func (e *eviction) track(pods []*corev1.Pod) error {
 			e.recordEviction(t)
 		}
 
-		return !present[uid] || e.beyondHelp(t)
+		return !present[uid] || e.spare(t, now)
 	})
 
 	return nil
@@ -255,12 +272,17 @@ func (e *eviction) admit(pod *corev1.Pod) error {
 		return nil
 	}
 
-	if err := e.judge("a pod arrived that may not be evicted", treatment.Findings...); err != nil {
-		return err
-	}
-
 	if e.taken[ref]++; e.begun {
 		e.retaken[ref]++
+	}
+
+	return e.take(pod, treatment, "a pod arrived that may not be evicted")
+}
+
+// take makes the pod a target, unless its treatment has a blocker.
+func (e *eviction) take(pod *corev1.Pod, treatment forecast.Treatment, refusal string) error {
+	if err := e.judge(refusal, treatment.Findings...); err != nil {
+		return err
 	}
 
 	e.targets[pod.UID] = &target{action: treatment.Action, order: treatment.Order}
@@ -274,25 +296,6 @@ func (e *eviction) judge(cause string, findings ...finding.Finding) error {
 	}
 
 	return nil
-}
-
-// beyondHelp reports whether the target is on a node that cannot stop it, and all that can be asked has been.
-func (e *eviction) beyondHelp(t *target) bool {
-	node := t.pod.Spec.NodeName
-	asked := t.accepted || t.pod.DeletionTimestamp != nil
-
-	if e.view.alive(node) || !asked && t.action != forecast.Wait && (t.refusals == 0 || t.sent) {
-		return false
-	}
-
-	message := fmt.Sprintf("pod %s cannot finish stopping while the node is not Ready.", t.pod.Name)
-	if !asked {
-		message = fmt.Sprintf("pod %s is left on the node, which is not Ready. %s", t.pod.Name, t.refusal)
-	}
-
-	e.tracker.Report(finding.Finding{Code: forecast.DeadNode, Severity: finding.Warning, Node: node, Object: workload.Of(t.pod).String(), Message: message})
-
-	return true
 }
 
 func (e *eviction) recordEviction(t *target) {

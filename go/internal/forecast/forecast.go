@@ -48,6 +48,8 @@ type Pod struct {
 	Order  int          `json:"-"`
 	Surge  bool         `json:"-"`
 	Owner  workload.Ref `json:"-"`
+	// Spared is set if it is skipped only because its node is not Ready.
+	Spared bool `json:"-"`
 }
 
 // Workload is the forecast for a long-running workload with pods on the drained nodes.
@@ -97,6 +99,7 @@ func (r *rehearsal) forecast() *Forecast {
 		f.Pods = append(f.Pods, Pod{
 			Node: m.pod.Spec.NodeName, Namespace: m.pod.Namespace, Name: m.pod.Name, Kind: ref.Kind, Workload: ref.String(),
 			Outcome: m.verdict(), Destination: m.destination, UID: m.pod.UID, Action: m.Action, Order: m.Order, Surge: m.surge, Owner: ref,
+			Spared: m.spared,
 		})
 	}
 

@@ -43,8 +43,9 @@ type mover struct {
 	// candidate is nil if nothing replaces the pod.
 	candidate *placement.Candidate
 	// sound is set if the pod, and so its replacement, can be expected to be Ready.
-	sound bool
-	surge bool
+	sound  bool
+	surge  bool
+	spared bool
 
 	evicted     bool
 	destination string
@@ -132,7 +133,7 @@ func (r *rehearsal) enlist(pod *corev1.Pod) *mover {
 
 	switch {
 	case m.Action != Skip && r.dead(pod.Spec.NodeName) && (refused || m.Action == Wait):
-		m.Action, m.outcome = Skip, Stays
+		m.Action, m.outcome, m.spared = Skip, Stays, true
 	case m.Action == Evict:
 		r.prepare(m)
 	case m.Action == Wait:
