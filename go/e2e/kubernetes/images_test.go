@@ -75,7 +75,9 @@ func TestAClusterWithItsOwnImagesAndManifests(t *testing.T) {
 
 		mark := lab.Mark(t)
 
-		assert.Contains(t, lab.Module(t, module, args{"version": "v1.32.0"}).Fails(t, "image_unavailable").Msg, "registry.example:5000/kubelet:v1.32.0-fat")
+		refused := lab.Module(t, module, args{"version": "v1.32.0"}).Fails(t, "image_unavailable")
+		assert.Contains(t, refused.Msg, "registry.example:5000/kubelet:v1.32.0-fat")
+		assert.Equal(t, []any{"v1.30.0", "v1.30.0", "v1.32.0"}, []any{refused.Get("from"), refused.Get("from_version"), refused.Get("to")})
 		assert.Empty(t, applied(t, lab, mark))
 	})
 
