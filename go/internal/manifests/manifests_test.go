@@ -2,6 +2,7 @@ package manifests_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,6 +48,8 @@ func TestWhoOwnsAnObject(t *testing.T) {
 func TestOnlyOthersConflictsCountAndScalingIsApart(t *testing.T) {
 	managers, scaled := manifests.Conflicts(apierrors.NewApplyConflict([]metav1.StatusCause{
 		{Message: `conflict with "talos" using apps/v1`, Field: ".spec.template"},
+		{Message: `conflict with "talosctl-linux-amd64" using apps/v1`, Field: ".spec.template"},
+		{Message: `conflict with "talosctl.exe" using apps/v1`, Field: ".spec.template"},
 		{Message: `conflict with "kubectl" with subresource "scale"`, Field: ".spec.replicas"},
 		{Message: `conflict with "kubectl-edit" using v1`, Field: ".data.Corefile"},
 	}, ""))
@@ -63,6 +66,39 @@ func TestASecretsDiffShowsWhichKeysChangeAndNoValue(t *testing.T) {
 	assert.NotContains(t, before+after, "marker")
 	assert.Contains(t, after, "changed: '******** (new)'")
 	assert.Contains(t, after, "kept: '********'")
+}
+
+func TestADiffHidesTheOtherPlacesOfSecrets(t *testing.T) {
+	const pod = "{containers: [{name: a, env: [{name: KEPT, value: marker}, {name: TOKEN, value: marker-@}, {name: NODE, valueFrom: {fieldRef: {}}}]}]}"
+
+	for kind, fields := range map[string]string{
+		"Secret":     "metadata: {annotations: {kapp.k14s.io/original: marker-@}}",
+		"Pod":        "spec: " + pod,
+		"Deployment": "spec: {template: {spec: " + pod + "}}",
+	} {
+		before, after := manifests.Sides(object(t, kind, strings.ReplaceAll(fields, "@", "old")), object(t, kind, strings.ReplaceAll(fields, "@", "new")))
+
+		assert.NotContains(t, before+after, "marker", kind)
+		assert.Equal(t, 1, strings.Count(after, "(new)"), kind)
+
+		pruned, _ := manifests.Sides(object(t, kind, strings.ReplaceAll(fields, "@", "old")), nil)
+		assert.Equal(t, before, pruned, kind)
+	}
+}
+
+func TestAnObjectIsAnOrphanOnlyWhileNobodyElseAppliesIt(t *testing.T) {
+	for managers, want := range map[string]bool{
+		"{manager: talos}":                true,
+		"{manager: talosctl-linux-amd64}": true,
+		"{manager: talos, operation: Apply}, {manager: kube-controller-manager, operation: Update}, {manager: kubectl-rollout}": true,
+		"{manager: talos}, {manager: operator, operation: Apply, subresource: status}":                                          true,
+		"{manager: talos}, {manager: kubectl-client-side-apply, operation: Update}":                                             false,
+		"{manager: talos}, {manager: kubectl, operation: Apply}":                                                                false,
+		"{manager: talos}, {manager: helm}":                                                                                     false,
+		"{manager: kubectl-create}":                                                                                             false,
+	} {
+		assert.Equal(t, want, manifests.OnlyTalosKeeps(object(t, "Service", "metadata: {managedFields: ["+managers+"]}")), managers)
+	}
 }
 
 func TestARejectionIsToldFromPassingTroubleAndQuotesNoValue(t *testing.T) {

@@ -15,8 +15,7 @@ import (
 const fieldManager = "talos"
 
 var (
-	talosManagers = []string{fieldManager, "talosctl", "machined", "before-first-apply"}
-	conflictWith  = regexp.MustCompile(`conflict with "([^"]+)"`)
+	conflictWith = regexp.MustCompile(`conflict with "([^"]+)"`)
 
 	// The marks that deployment tools leave as labels or annotations, the most telling first.
 	marks = []struct{ key, tool string }{
@@ -68,7 +67,7 @@ func Conflicts(err error) (managers []string, scaled bool) {
 		match := conflictWith.FindStringSubmatch(cause.Message)
 
 		switch {
-		case match == nil, slices.Contains(talosManagers, strings.TrimSuffix(match[1], ".exe")):
+		case match == nil, isTalos(match[1]), match[1] == "before-first-apply":
 		case cause.Field == ".spec.replicas":
 			scaled = true
 		default:
@@ -81,8 +80,28 @@ func Conflicts(err error) (managers []string, scaled bool) {
 	return slices.Compact(managers), scaled
 }
 
-func madeByTalos(live *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager == fieldManager || entry.Manager == "talosctl"
-	})
+// isTalos allows for talosctl before 1.13, which writes under the name of its own file, such as talosctl-linux-amd64.
+func isTalos(manager string) bool {
+	return manager == fieldManager || manager == "machined" || strings.HasPrefix(manager, "talosctl")
+}
+
+// OnlyTalosKeeps reports whether Talos wrote an object and nobody has adopted it since, as one does who turns an add-on off to run it themselves.
+func OnlyTalosKeeps(live *unstructured.Unstructured) bool {
+	byTalos := func(entry metav1.ManagedFieldsEntry) bool { return isTalos(entry.Manager) }
+	adopts := func(entry metav1.ManagedFieldsEntry) bool {
+		return !byTalos(entry) && entry.Subresource == "" &&
+			(entry.Operation == metav1.ManagedFieldsOperationApply || entry.Manager == "kubectl-client-side-apply")
+	}
+
+	return slices.ContainsFunc(live.GetManagedFields(), byTalos) && !slices.ContainsFunc(live.GetManagedFields(), adopts) && !takenOver(live)
+}
+
+// takenOver cannot tell a tool's managed-by label from the one that the vanished manifest had, so that alone does not count.
+func takenOver(live *unstructured.Unstructured) bool {
+	const managedBy = "app.kubernetes.io/managed-by"
+
+	former := &unstructured.Unstructured{}
+	former.SetLabels(map[string]string{managedBy: live.GetLabels()[managedBy]})
+
+	return Owner(live, former) != ""
 }

@@ -109,22 +109,12 @@ func (s server) orphans(ctx context.Context, manifests []Manifest, opts Options)
 			return nil, err
 		}
 
-		if live != nil && live.GetDeletionTimestamp() == nil && madeByTalos(live) && !takenOver(live) {
+		if live != nil && live.GetDeletionTimestamp() == nil && OnlyTalosKeeps(live) {
 			plan = append(plan, orphan(live, key, opts))
 		}
 	}
 
 	return plan, nil
-}
-
-// takenOver cannot tell a tool's managed-by label from the one that the vanished manifest had, so that alone does not count.
-func takenOver(live *unstructured.Unstructured) bool {
-	const managedBy = "app.kubernetes.io/managed-by"
-
-	former := &unstructured.Unstructured{}
-	former.SetLabels(map[string]string{managedBy: live.GetLabels()[managedBy]})
-
-	return Owner(live, former) != ""
 }
 
 func orphan(live *unstructured.Unstructured, key string, opts Options) Change {

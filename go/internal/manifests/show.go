@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"fmt"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,28 +35,70 @@ func essence(object *unstructured.Unstructured) map[string]any {
 
 func same(a, b *unstructured.Unstructured) bool { return reflect.DeepEqual(essence(a), essence(b)) }
 
-// Sides are the two texts of a diff. Either object may be nil. A Secret's values are hidden, and still show whether they change.
+// Sides are the two texts of a diff. Either object may be nil. Values that may be secrets are hidden, and still show whether they change.
 func Sides(before, after *unstructured.Unstructured) (string, string) {
-	old, wanted := essence(before), essence(after)
+	const hidden = "********"
 
-	if old["kind"] == "Secret" || wanted["kind"] == "Secret" {
-		for _, field := range []string{"data", "stringData"} {
-			oldData, _ := old[field].(map[string]any)
-			wantedData, _ := wanted[field].(map[string]any)
+	old, wanted, oldValues := essence(before), essence(after), map[string]any{}
 
-			for key, value := range wantedData {
-				if wantedData[key] = "********"; !reflect.DeepEqual(value, oldData[key]) {
-					wantedData[key] = "******** (new)"
-				}
-			}
+	replaceSecrets(old, func(id string, value any) string {
+		oldValues[id] = value
 
-			for key := range oldData {
-				oldData[key] = "********"
-			}
+		return hidden
+	})
+
+	replaceSecrets(wanted, func(id string, value any) string {
+		if reflect.DeepEqual(value, oldValues[id]) {
+			return hidden
 		}
-	}
+
+		return hidden + " (new)"
+	})
 
 	return asYAML(old), asYAML(wanted)
+}
+
+// replacer gives the text to show for a value. The id is the same in each version of the object.
+type replacer func(id string, value any) string
+
+func replaceSecrets(content map[string]any, replace replacer) {
+	if content["kind"] != "Secret" {
+		replaceEnvironment(content, replace)
+
+		return
+	}
+
+	// Deployment tools keep a copy of the data in an annotation.
+	for _, path := range [][]string{{"data"}, {"stringData"}, {"metadata", "annotations"}} {
+		field, _, _ := unstructured.NestedFieldNoCopy(content, path...)
+		values, _ := field.(map[string]any)
+
+		for key, value := range values {
+			values[key] = replace(path[0]+"/"+key, value)
+		}
+	}
+}
+
+// replaceEnvironment finds containers at any depth, since each kind of workload has them elsewhere.
+func replaceEnvironment(node any, replace replacer) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			replaceEnvironment(item, replace)
+		}
+	case map[string]any:
+		variables, _ := node["env"].([]any)
+
+		for _, item := range variables {
+			if variable, _ := item.(map[string]any); variable["value"] != nil {
+				variable["value"] = replace(fmt.Sprintf("%v/%v", node["name"], variable["name"]), variable["value"])
+			}
+		}
+
+		for _, child := range node {
+			replaceEnvironment(child, replace)
+		}
+	}
 }
 
 func asYAML(content map[string]any) string {
