@@ -165,6 +165,8 @@ func TestAFirstConfigIsSentOnlyWhenAskedFor(t *testing.T) {
 	first["maintenance"], first["cert_fingerprints"] = true, "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
 	n.config(first).Fails(t, "fingerprint_mismatch")
 
+	assert.Contains(t, n.config(args{"nodes": n.ip, "content": byHand, "maintenance": true}).Fails(t, "config_invalid").Msg, "not a whole one")
+
 	first["cert_fingerprints"] = fingerprint
 	assert.True(t, n.changes(labtest.Check(first)))
 	assert.Zero(t, n.applies())

@@ -62,6 +62,11 @@ func dialUnconfigured(ctx context.Context, address string, verify func(tls.Conne
 func ApplyFirst(ctx context.Context, tracker *progress.Tracker, address string, opts FirstOptions) (Outcome, error) {
 	outcome := Outcome{Name: address, Mode: Reboot, Changes: document.Diff(document.New(), opts.Config)}
 
+	// Talos takes a part of a config, and goes on waiting for the rest.
+	if opts.Config.Role() == "" {
+		return outcome, tracker.Judge("No config was sent to "+address+".", notWhole(address))
+	}
+
 	if len(opts.Fingerprints) == 0 {
 		err := tracker.Judge("No config was sent to "+address+".", finding.Finding{
 			Code: Unverified, Severity: finding.Warning, Node: address,

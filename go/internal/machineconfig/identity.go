@@ -13,14 +13,11 @@ import (
 
 // belongs checks that a config is for a node of this cluster and this role.
 func belongs(node string, live, config *document.Config) []finding.Finding {
-	blocker := finding.Finding{Severity: finding.Blocker, Node: node}
-
 	if config.Role() == "" {
-		blocker.Code, blocker.Final = validate.Invalid, true
-		blocker.Message, blocker.Remedy = "the config has no machine.type, so it is not a whole one", "If it is a patch, give it under patches."
-
-		return []finding.Finding{blocker}
+		return []finding.Finding{notWhole(node)}
 	}
+
+	blocker := finding.Finding{Severity: finding.Blocker, Node: node}
 
 	var findings []finding.Finding
 
@@ -40,6 +37,13 @@ func belongs(node string, live, config *document.Config) []finding.Finding {
 	}
 
 	return findings
+}
+
+func notWhole(node string) finding.Finding {
+	return finding.Finding{
+		Code: validate.Invalid, Severity: finding.Blocker, Final: true, Node: node,
+		Message: "the config has no machine.type, so it is not a whole one", Remedy: "If it is a patch, give it under patches.",
+	}
 }
 
 var clusterID = Setting{Main: "cluster.id", Kind: "DiscoveryIdentityConfig", Path: "clusterID"}
