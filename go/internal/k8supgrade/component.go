@@ -30,32 +30,27 @@ const (
 var order = []Component{APIServer, ControllerManager, Scheduler, Proxy, Kubelet}
 
 var settings = map[Component]struct {
-	kind, image, disabled, repository string
+	image                machineconfig.Setting
+	disabled, repository string
 }{
-	APIServer: {"KubeAPIServerConfig", "cluster.apiServer.image", "", constants.KubernetesAPIServerImage},
-	ControllerManager: {
-		"KubeControllerManagerConfig", "cluster.controllerManager.image", "machine.controlPlane.controllerManager.disabled", constants.KubernetesControllerManagerImage,
-	},
-	Scheduler: {"KubeSchedulerConfig", "cluster.scheduler.image", "machine.controlPlane.scheduler.disabled", constants.KubernetesSchedulerImage},
-	Proxy:     {"KubeProxyConfig", "cluster.proxy.image", "cluster.proxy.disabled", constants.KubeProxyImage},
-	Kubelet:   {"KubeletConfig", "machine.kubelet.image", "", constants.KubeletImage},
+	APIServer:         {machineconfig.APIServerImage, "", constants.KubernetesAPIServerImage},
+	ControllerManager: {machineconfig.ControllerManagerImage, "machine.controlPlane.controllerManager.disabled", constants.KubernetesControllerManagerImage},
+	Scheduler:         {machineconfig.SchedulerImage, "machine.controlPlane.scheduler.disabled", constants.KubernetesSchedulerImage},
+	Proxy:             {machineconfig.ProxyImage, "cluster.proxy.disabled", constants.KubeProxyImage},
+	Kubelet:           {machineconfig.KubeletImage, "", constants.KubeletImage},
 }
 
 func (c Component) static() bool { return c != Proxy && c != Kubelet }
 
-func (c Component) setting() machineconfig.Setting {
-	return machineconfig.Setting{Main: settings[c].image, Kind: settings[c].kind, Path: "image"}
-}
-
 // Image is the image that a config names, in the old form or that of Talos 1.14. It is empty if the config leaves it to Talos.
-func (c Component) Image(config *document.Config) string { return c.setting().Get(config) }
+func (c Component) Image(config *document.Config) string { return settings[c].image.Get(config) }
 
 // Disabled reports whether a config turns the component off.
 func (c Component) Disabled(config *document.Config) bool {
 	var off, on *bool
 
 	// A value that is not a boolean would not have been accepted by the node.
-	_ = config.Decode(settings[c].kind, "enabled", &on)
+	_ = config.Decode(settings[c].image.Kind, "enabled", &on)
 
 	if path := settings[c].disabled; path != "" {
 		_ = config.Decode(document.V1Alpha1, path, &off)
@@ -66,7 +61,7 @@ func (c Component) Disabled(config *document.Config) bool {
 
 // Set returns the config with the component's image at a version.
 func (c Component) Set(config *document.Config, to version.Version) (*document.Config, error) {
-	return c.setting().Set(config, c.Retag(c.Image(config), to))
+	return settings[c].image.Set(config, c.Retag(c.Image(config), to))
 }
 
 var versionedTag = regexp.MustCompile(`^(v?)(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)\.\d+)?)(.*)$`)

@@ -4,7 +4,7 @@ import "daytwo.talos/internal/finding"
 
 // The findings and failures of work on a node's config.
 var (
-	Drift           = finding.Define("config_drift", "The config would undo a change that was made on the node since a whole config was last applied.")
+	Drift           = finding.Define("config_drift", "The config would undo a change that was made on the node since a whole config was last applied, or take Kubernetes back a minor.")
 	DriftNotChecked = finding.Define("drift_not_checked", "There is no baseline to tell live changes by, or it could not be read or written.")
 	ForeignConfig   = finding.Define("config_foreign", "The config belongs to another cluster.")
 	WrongRole       = finding.Define("config_wrong_role", "The config is for a control plane node and the node is a worker, or the reverse.")

@@ -103,37 +103,6 @@ func (s State) heldBy(current State) bool {
 	return document.Equal(s.Active, current.Active) && document.Equal(s.Next(), current.Next())
 }
 
-// Setting is a value that Talos 1.14 moved from the main document into one of its own.
-type Setting struct {
-	// Main is its path in the v1alpha1 document.
-	Main string
-	// Kind and Path are where it is in a config that has a document of that kind.
-	Kind, Path string
-}
-
-// InstallImage is the installer that a machine is first installed from.
-var InstallImage = Setting{Main: "machine.install.image", Kind: "UnattendedInstallConfig", Path: "installer.image"}
-
-func (s Setting) in(config *document.Config) (kind, path string) {
-	if config.Has(s.Kind) {
-		return s.Kind, s.Path
-	}
-
-	return document.V1Alpha1, s.Main
-}
-
-// Get is the setting's value, or empty.
-func (s Setting) Get(config *document.Config) string {
-	return config.Get(s.in(config))
-}
-
-// Set returns the config with the value, in whichever form the config uses.
-func (s Setting) Set(config *document.Config, value string) (*document.Config, error) {
-	kind, path := s.in(config)
-
-	return config.Set(kind, path, value)
-}
-
 // SetInstallImage keeps the config's install image in step with an upgrade,
 // which never touches it. A config that names no image is left alone.
 func SetInstallImage(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, member cluster.Member, image string, check bool) error {

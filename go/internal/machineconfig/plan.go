@@ -6,7 +6,6 @@ import (
 
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/machineconfig/document"
-	"daytwo.talos/internal/machineconfig/drift"
 	"daytwo.talos/internal/machineconfig/patch"
 )
 
@@ -196,68 +195,6 @@ func (p *Plan) Resolve(nodeAsksForReboot bool) {
 			fmt.Sprintf("Talos %s does not ask for a reboot, but by our own table %s takes effect only at boot", p.Current.Talos, cause),
 			"To choose for yourself, use mode: reboot, mode: staged, or mode: no_reboot with accept: [reboot_required].")
 	}
-}
-
-// Protect adds a finding for each change of someone else's that the plan would discard.
-// The baseline is nil if there is none; whyNone then says why.
-func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
-	staged := p.protectStaged(baseline)
-
-	if !p.whole || p.Mode == None || whyNone == untracked {
-		return
-	}
-
-	undone, known := baseline.Undone(p.Current.Next(), p.Submitted())
-	if !known {
-		p.add(DriftNotChecked, finding.Warning, "", "live changes that this config would undo were not looked for: "+whyNone, "Check the diff.")
-	}
-
-	for _, change := range undone {
-		if !slices.Contains(staged, change.Leaf()) {
-			p.add(Drift, finding.Blocker, change.Path, fmt.Sprintf("it was changed on %s, and this config would undo that: it %s", p.Node, change),
-				"Merge the live change into the config, or accept: [config_drift].")
-		}
-	}
-}
-
-// untracked is the reason for having no baseline that needs no warning.
-const untracked = "drift is not tracked"
-
-// protectStaged returns the staged leaves that it reported as lost.
-func (p *Plan) protectStaged(baseline *drift.Baseline) (lost []string) {
-	if !p.Current.Staged() {
-		return nil
-	}
-
-	pending := document.Diff(p.Current.Active, p.Current.Saved)
-
-	switch {
-	case p.whole && p.Mode != None && p.Mode != Try:
-	case p.Mode == Reboot:
-		p.add(StagedPending, finding.Warning, "", "the reboot also brings in what was staged: "+pathsOf(pending), "")
-
-		return nil
-	default:
-		p.add(StagedPending, finding.Warning, "", "a staged config is kept for the next boot; it differs in "+pathsOf(pending), "")
-
-		return nil
-	}
-
-	// A config that we staged may give way to a later version of itself.
-	severity := finding.Blocker
-	if p.Mode == Staged && baseline.Matches(p.Current.Saved) {
-		severity = finding.Warning
-	}
-
-	for _, change := range document.Diff(p.Current.Saved, p.Submitted()) {
-		if slices.ContainsFunc(pending, func(staged document.Change) bool { return staged.Leaf() == change.Leaf() }) {
-			lost = append(lost, change.Leaf())
-			p.add(StagedLost, severity, change.Path, fmt.Sprintf("a change is staged on %s, and this config would discard it: it %s", p.Node, change),
-				"Merge the staged change into the config, or accept: [staged_config_lost].")
-		}
-	}
-
-	return lost
 }
 
 func pathsOf(changes []document.Change) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/machineconfig"
 	"daytwo.talos/internal/machineconfig/configtest"
 	"daytwo.talos/internal/machineconfig/document"
@@ -157,5 +158,46 @@ func TestAsksForReboot(t *testing.T) {
 		"{apiVersion: v1, kind: FutureConfig}": false,
 	} {
 		assert.Equal(t, want, machineconfig.AsksForReboot(document.Diff(base(t, same), base(t, patch))), patch)
+	}
+}
+
+func TestAConfigFromBeforeAnUpgradeIsNamedAsADowngrade(t *testing.T) {
+	kubelet := func(tag string) string { return "machine: {kubelet: {image: 'r.example:5000/kubelet:" + tag + "'}}" }
+	installer := func(tag string) string { return "machine: {install: {image: 'installer:" + tag + "'}}" }
+
+	const minorBack = "this config would downgrade Kubernetes on w1 from v1.33.1 to v1.32.4"
+
+	for name, test := range map[string]struct{ active, baseline, whole, want string }{
+		"after an upgrade of ours":            {kubelet("v1.33.1-fat"), kubelet("v1.32.4-fat"), kubelet("v1.32.4-fat"), minorBack},
+		"with no baseline":                    {kubelet("v1.33.1"), "", kubelet("v1.32.4"), minorBack},
+		"with a baseline from after it":       {kubelet("v1.33.1"), kubelet("v1.33.1"), kubelet("v1.32.4"), minorBack},
+		"in the document of 1.14":             {kubelet("v1.33.1"), "", "{apiVersion: v1alpha1, kind: KubeletConfig, image: 'kubelet:v1.32.4'}", minorBack},
+		"the file may take a patch back":      {kubelet("v1.33.1"), kubelet("v1.33.1"), kubelet("v1.33.0"), ""},
+		"the file may go forward":             {kubelet("v1.32.4"), "", kubelet("v1.33.1"), ""},
+		"the file may name another installer": {installer("v1.12.6"), "", installer("v1.11.6"), ""},
+		"unless an upgrade set that": {
+			installer("v1.12.6"), installer("v1.11.6"), installer("v1.11.6"), "this config would downgrade the install image on w1 from v1.12.6 to v1.11.6",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan, err := machineconfig.NewPlan("w1", machineconfig.State{Active: base(t, test.active)}, machineconfig.Options{Config: base(t, test.whole), Mode: machineconfig.Auto})
+			require.NoError(t, err)
+
+			var baseline *drift.Baseline
+			if test.baseline != "" {
+				baseline = drift.Of("machine", base(t, test.baseline))
+			}
+
+			plan.Protect(baseline, "there is none")
+
+			var got string
+
+			for _, blocker := range finding.Blockers(plan.Findings) {
+				assert.Equal(t, machineconfig.Drift, blocker.Code)
+				got += blocker.Message
+			}
+
+			assert.Equal(t, test.want, got)
+		})
 	}
 }

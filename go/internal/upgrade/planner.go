@@ -129,12 +129,10 @@ func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidat
 
 	// An install image that is absent or malformed only means that it gives no hint.
 	c.machine.Configured, _ = ParseInstaller(machineconfig.InstallImage.Get(state.Active))
-	c.unpinned = kubeletImage.Get(state.Active) == ""
+	c.unpinned = machineconfig.KubeletImage.Get(state.Active) == ""
 
 	return c
 }
-
-var kubeletImage = machineconfig.Setting{Main: "machine.kubelet.image", Kind: "KubeletConfig", Path: "image"}
 
 func (p Planner) kubernetes(ctx context.Context) ([]cluster.Component, error) {
 	client, err := p.Cluster.Kube(ctx)

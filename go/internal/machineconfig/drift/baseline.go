@@ -54,7 +54,7 @@ func Decode(data []byte) (*Baseline, error) {
 
 	var baseline Baseline
 	if json.Unmarshal(data, &baseline) != nil || baseline.Version != formatVersion {
-		return nil, errors.New("it is damaged")
+		return nil, errors.New("it is damaged; delete it")
 	}
 
 	return &baseline, nil

@@ -74,5 +74,5 @@ func TestDecodeRefusesWhatItCannotRead(t *testing.T) {
 	assert.Equal(t, drift.FormatUnknown, finding.Reason(err))
 
 	_, err = drift.Decode([]byte("{}"))
-	assert.EqualError(t, err, "it is damaged")
+	assert.EqualError(t, err, "it is damaged; delete it")
 }
