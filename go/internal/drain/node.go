@@ -15,6 +15,7 @@ import (
 	"daytwo.talos/internal/cordon"
 	"daytwo.talos/internal/forecast/workload"
 	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/kubenode"
 )
 
 // An edit changes a node's annotations, where nil removes one, and its cordon if that is set.
@@ -55,7 +56,7 @@ func (j *job) editNode(ctx context.Context, name string, known *corev1.Node, dec
 
 		switch {
 		case apierrors.IsNotFound(err):
-			return nil, noSuchNode(name)
+			return nil, kubenode.Missing(name)
 		case !apierrors.IsConflict(err):
 			return node, err
 		}

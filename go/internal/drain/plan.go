@@ -11,6 +11,8 @@ import (
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/forecast/workload"
+	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/kubenode"
 )
 
 // A plan is the forecast, joined with what a killed run noted on the nodes.
@@ -19,6 +21,22 @@ type plan struct {
 
 	snapshot *forecast.Snapshot
 	notes    map[string]*note
+}
+
+// Survey loads a snapshot in which the named nodes must exist.
+func Survey(ctx context.Context, client *kube.Client, nodes []string) (*forecast.Snapshot, error) {
+	snapshot, err := forecast.Load(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, name := range nodes {
+		if snapshot.Node(name) == nil {
+			return nil, kubenode.Missing(name)
+		}
+	}
+
+	return snapshot, nil
 }
 
 func (j *job) plan(ctx context.Context) (*plan, error) {

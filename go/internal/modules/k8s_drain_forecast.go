@@ -7,6 +7,7 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/drain"
 	"daytwo.talos/internal/forecast"
+	"daytwo.talos/internal/kubenode"
 )
 
 type drainForecastOptions struct {
@@ -55,7 +56,7 @@ var _ = register(ansible.Module[drainForecastOptions, drainForecastResult]{
 			return err
 		}
 
-		names, err := drain.Names(ctx, client, opts.Nodes)
+		names, err := kubenode.Names(ctx, client, opts.Nodes)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"daytwo.talos/internal/drain"
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast"
+	"daytwo.talos/internal/kubenode"
 )
 
 // standaloneDrainOptions is what a drain and its forecast both take, so that one set of arguments serves both.
@@ -102,7 +103,7 @@ func runSafeDrain(ctx context.Context, call *ansible.Call, opts *safeDrainOption
 		return err
 	}
 
-	names, err := drain.Names(ctx, client, opts.Names)
+	names, err := kubenode.Names(ctx, client, opts.Names)
 	if err != nil {
 		return err
 	}
