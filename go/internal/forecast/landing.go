@@ -47,14 +47,6 @@ func (r *rehearsal) reportPlacements() {
 	}
 }
 
-func (r *rehearsal) firstHomeless(m *mover) *mover {
-	for r.predecessor(m) != nil {
-		m = r.predecessor(m)
-	}
-
-	return m
-}
-
 // settle reports on one replacement, unless it lacks a node for no reason of its own.
 func (r *rehearsal) settle(m *mover) bool {
 	conclude := func(outcome Outcome, code finding.Code, severity finding.Severity, message, remedy string) {
@@ -84,6 +76,11 @@ func (r *rehearsal) settle(m *mover) bool {
 		f.Alias, m.outcome = claim, Waits
 		r.reportOn(m, f)
 	case r.predecessor(m) != nil:
+	case r.brokenPredecessor(m) != nil:
+		broken := r.brokenPredecessor(m)
+		conclude(Ends, AlreadyUnhealthy, finding.Warning,
+			fmt.Sprintf("its StatefulSet recreates pod %s only once %s is Ready, and that pod %s.", m.pod.Name, broken.Name, workload.Trouble(broken)),
+			"Mend that pod first. To stop instead, refuse: [already_unhealthy].")
 	case r.whyUnknown(m) != "":
 		m.group.Patient = true
 		conclude(Unknown, PlacementUnknown, finding.Warning, "where its replacement runs is unknown: "+r.whyUnknown(m)+".", "")

@@ -117,6 +117,27 @@ func TestWherePodsLand(t *testing.T) {
 			given:    func(w *world) { w.storage("data", host+"=a"); Claiming("data")(w.statefulSet("db", "a a b")[0]) },
 			findings: "volume_pinned", outcomes: "waits waits",
 		},
+		"nor behind one that is broken on another node": {
+			given:    func(w *world) { unready(w.statefulSet("db", "b a c")[0]) },
+			findings: "already_unhealthy already_unhealthy", outcomes: "ends", says: []string{"recreates pod db-1 only once db-0 is Ready"},
+		},
+		"nor behind one that a dead node cannot stop": {
+			given: func(w *world) {
+				w.statefulSet("db", "b a c")[0].DeletionTimestamp = &metav1.Time{Time: w.Now}
+				w.kill("b")
+			},
+			findings: "already_unhealthy already_unhealthy", outcomes: "ends",
+		},
+		"a broken pod of a higher ordinal holds nothing up": {
+			given: func(w *world) { unready(w.statefulSet("db", "b a c")[2]) }, findings: "already_unhealthy", outcomes: "moves",
+		},
+		"nor does any in a parallel StatefulSet": {
+			given: func(w *world) {
+				unready(w.statefulSet("db", "b a c")[0])
+				w.StatefulSets[0].Spec.PodManagementPolicy = appsv1.ParallelPodManagement
+			},
+			findings: "already_unhealthy", outcomes: "moves",
+		},
 		"no pod of a batch moves within it": {
 			given: func(w *world) { w.deployment("web", "a c", Avoiding("web", host)) },
 			nodes: "a b", findings: "no_eligible_node", outcomes: "waits",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 
@@ -229,7 +228,7 @@ func (m *mover) homeless() bool { return m.evicted && m.candidate != nil && m.de
 
 func (r *rehearsal) place(m *mover) bool {
 	switch {
-	case m.admission.Verdict == Refused, r.predecessor(m) != nil, unjudgeable(m.pod) != "":
+	case m.admission.Verdict == Refused, r.predecessor(m) != nil, r.brokenPredecessor(m) != nil, unjudgeable(m.pod) != "":
 		return false
 	case r.namesNode(m.pod):
 		m.destination = m.pod.Spec.NodeName
@@ -260,20 +259,4 @@ func (r *rehearsal) count(m *mover, change int) {
 		m.group.serving += change
 		m.group.fewest = min(m.group.fewest, m.group.serving)
 	}
-}
-
-// predecessor returns a homeless pod that the mover's StatefulSet must see Ready before it recreates the mover.
-func (r *rehearsal) predecessor(m *mover) *mover {
-	if set := r.statefulSetOf(m.pod); set == nil || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement {
-		return nil
-	}
-
-	for _, other := range m.group.movers {
-		// The names differ only in their ordinals.
-		if other.homeless() && cmp.Or(len(other.pod.Name)-len(m.pod.Name), cmp.Compare(other.pod.Name, m.pod.Name)) < 0 {
-			return other
-		}
-	}
-
-	return nil
 }
