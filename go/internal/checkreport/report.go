@@ -43,6 +43,18 @@ type Results struct {
 	}
 }
 
+// Validate refuses a forecast that is neither a failure nor about any node, which would read as "no blocker".
+func (r Results) Validate() error {
+	judged := func(node forecast.Node) bool { return node.Cordon != "" }
+
+	if !r.Forecast.Failed && !slices.ContainsFunc(r.Forecast.Nodes, judged) {
+		return finding.Failf(finding.InvalidArgument,
+			"forecast holds no node's forecast: give the registered result of a k8s_drain_forecast task that was not skipped")
+	}
+
+	return nil
+}
+
 // Report is the check's verdict with its evidence.
 type Report struct {
 	Format  int       `json:"format"`

@@ -1,6 +1,7 @@
 package checkreport_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -43,6 +44,21 @@ func TestCheckThatCouldNotRunIsABlocker(t *testing.T) {
 	report := checkreport.Build("", time.Now(), r)
 	require.False(t, report.Ready)
 	require.Contains(t, report.Table(), "blocker credentials no talosconfig")
+}
+
+func TestForecastThatJudgedNothingIsRefused(t *testing.T) {
+	for result, valid := range map[string]bool{
+		`{}`:                false,
+		`{"skipped": true}`: false,
+		`{"nodes": [{"name": "w1", "role": "worker"}]}`: false,
+		`{"nodes": [{"name": "w1", "cordon": "none"}]}`: true,
+		`{"failed": true}`: true,
+	} {
+		var r checkreport.Results
+
+		require.NoError(t, json.Unmarshal([]byte(result), &r.Forecast))
+		require.Equal(t, valid, r.Validate() == nil, result)
+	}
 }
 
 func TestClusterTextIsEscaped(t *testing.T) {

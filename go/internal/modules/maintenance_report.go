@@ -45,6 +45,10 @@ var _ = register(ansible.Module[maintenanceReportOptions, maintenanceReportResul
 			return finding.Failf(finding.InvalidArgument, "forecast, info and health must be registered results: %w", err)
 		}
 
+		if err := results.Validate(); err != nil {
+			return err
+		}
+
 		report := checkreport.Build(opts.Cluster, time.Now().UTC().Truncate(time.Second), results)
 		result.Ready, result.Blockers, result.Table = report.Ready, finding.Blockers(report.Findings), report.Table()
 
