@@ -48,13 +48,11 @@ func (e *eviction) considerGivingWay(t *target, s *standing, now time.Time, calm
 	}
 
 	if s.awaited && s.unschedulable > 0 && e.opts.Purpose == forecast.Removal && s.Waiting == 0 && !s.Down {
-		findings = append(findings, s.homeless(finding.Blocker, homelessRemedy))
+		findings = append(findings, s.homeless(finding.Blocker, forecast.RoomRemedy))
 	}
 
 	return e.judge("a workload has nowhere to go", findings...)
 }
-
-const homelessRemedy = "Add a node that can run it, free room on one, or loosen its constraints."
 
 // patience can be spent twice, on the last Ready pod and on its replacement, and still leave time.
 func (e *eviction) patience(long bool) time.Duration {
@@ -89,7 +87,7 @@ func (e *eviction) replacementHoldups(ctx context.Context, now time.Time) ([]fin
 		if s.gaveUp = s.stalledFor(now, s.stuck(), e.patience(s.Patient)); !s.gaveUp {
 			holdups = append(holdups, s.holdup())
 		} else if s.unschedulable > 0 {
-			if err := e.judge("a workload has nowhere to go", s.homeless(e.opts.Immobility(), homelessRemedy)); err != nil {
+			if err := e.judge("a workload has nowhere to go", s.homeless(e.opts.Immobility(), forecast.RoomRemedy)); err != nil {
 				return nil, err
 			}
 		}

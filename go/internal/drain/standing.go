@@ -1,7 +1,6 @@
 package drain
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/forecast/workload"
-	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/progress"
 )
 
@@ -183,72 +181,4 @@ func (s *standing) holdup() finding.Finding {
 	}
 
 	return f
-}
-
-const desiredInterval = 3 * time.Second
-
-// refreshDesired notices a workload that was scaled down or deleted, whose missing pods will never come. It asks only
-// while pods are missing and nothing is under way, and a failed request is simply made again later.
-func (j *job) refreshDesired(ctx context.Context, s *standing, now time.Time) {
-	if s.underWay > 0 || s.serving >= s.wanted() || s.desiredAsOf.IsZero() {
-		s.desiredAsOf = now
-	}
-
-	if now.Sub(s.desiredAsOf) < desiredInterval {
-		return
-	}
-
-	s.desiredAsOf = now
-
-	ctx, cancel := context.WithTimeout(ctx, desiredInterval)
-	defer cancel()
-
-	if replicas, known := j.replicas(ctx, s.Ref); known {
-		s.Desired = replicas
-	}
-}
-
-// replicas lists by name, which needs no permission beyond the forecast's.
-func (j *job) replicas(ctx context.Context, ref workload.Ref) (int, bool) {
-	var stated []*int32
-
-	apps, named := j.client.AppsV1(), kube.Named(ref.Name)
-
-	switch ref.Kind {
-	case workload.Deployment:
-		list, err := apps.Deployments(ref.Namespace).List(ctx, named)
-		if err != nil {
-			return 0, false
-		}
-
-		for _, item := range list.Items {
-			stated = append(stated, item.Spec.Replicas)
-		}
-	case workload.StatefulSet:
-		list, err := apps.StatefulSets(ref.Namespace).List(ctx, named)
-		if err != nil {
-			return 0, false
-		}
-
-		for _, item := range list.Items {
-			stated = append(stated, item.Spec.Replicas)
-		}
-	case workload.ReplicaSet:
-		list, err := apps.ReplicaSets(ref.Namespace).List(ctx, named)
-		if err != nil {
-			return 0, false
-		}
-
-		for _, item := range list.Items {
-			stated = append(stated, item.Spec.Replicas)
-		}
-	default:
-		return 0, false
-	}
-
-	if len(stated) == 0 || stated[0] == nil {
-		return 0, true
-	}
-
-	return int(*stated[0]), true
 }

@@ -205,6 +205,9 @@ func (r *rehearsal) reportCrowded(movers []*mover, severity finding.Severity, fo
 	}
 }
 
+// RoomRemedy is the remedy for a pod that has no node.
+const RoomRemedy = "Add a node that can run it, free room on one, or loosen its constraints."
+
 func crowdedRemedy(pod *corev1.Pod, obstacles placement.Obstacles) string {
 	if obstacles[placement.SpreadBroken] > 0 {
 		return "A cordoned node still counts as an empty domain: set nodeTaintsPolicy: Honor on the constraint, or raise its maxSkew."
@@ -214,5 +217,5 @@ func crowdedRemedy(pod *corev1.Pod, obstacles placement.Obstacles) string {
 		return "Add a node that can run it, or let it finish with a rule that has action: wait."
 	}
 
-	return "Add a node that can run it, free room on one, or loosen its constraints."
+	return RoomRemedy
 }

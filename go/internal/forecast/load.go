@@ -2,24 +2,15 @@ package forecast
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"daytwo.talos/internal/forecast/operators"
-	"daytwo.talos/internal/forecast/workload"
 	"daytwo.talos/internal/kube"
 )
 
@@ -109,138 +100,3 @@ func selectsNamespaces(pod *corev1.Pod) bool {
 func isLonghornVolume(volume *corev1.PersistentVolume) bool {
 	return volume.Spec.CSI != nil && volume.Spec.CSI.Driver == "driver.longhorn.io"
 }
-
-// A reading is a set of requests that run at once.
-type reading struct {
-	start func(func(context.Context) error)
-	wait  func() error
-
-	mu      sync.Mutex
-	objects *Objects
-}
-
-const mostAtOnce = 16
-
-func newReading(ctx context.Context, objects *Objects) *reading {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(mostAtOnce)
-
-	return &reading{
-		objects: objects, wait: group.Wait,
-		start: func(read func(context.Context) error) { group.Go(func() error { return read(ctx) }) },
-	}
-}
-
-func (r *reading) require(what string, read func(context.Context) error) {
-	r.start(func(ctx context.Context) error {
-		if err := read(ctx); err != nil {
-			return fmt.Errorf("cannot %s: %w", what, err)
-		}
-
-		return nil
-	})
-}
-
-func (r *reading) try(what string, read func(context.Context) error) {
-	r.require(what, func(ctx context.Context) error {
-		err := read(ctx)
-
-		if apierrors.IsForbidden(err) {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-
-			r.objects.Denied = append(r.objects.Denied, what)
-		} else if !apierrors.IsNotFound(err) {
-			return err
-		}
-
-		return nil
-	})
-}
-
-func into[T metav1.Object, L runtime.Object](
-	items *[]T, list func(context.Context, metav1.ListOptions) (L, error), keep func(T) bool,
-) func(context.Context) error {
-	return func(ctx context.Context) (err error) {
-		retrying := func(ctx context.Context, opts metav1.ListOptions) (L, error) {
-			return kube.Call(ctx, func(ctx context.Context) (L, error) { return list(ctx, opts) })
-		}
-		*items, _, err = List(ctx, retrying, metav1.ListOptions{}, keep)
-
-		return err
-	}
-}
-
-const pageSize = 500
-
-// List reads objects a page at a time, so that keep can shrink or drop each before the next page arrives.
-func List[T metav1.Object, L runtime.Object](
-	ctx context.Context, list func(context.Context, metav1.ListOptions) (L, error), opts metav1.ListOptions, keep func(T) bool,
-) (items []T, resourceVersion string, err error) {
-	for opts.Limit = pageSize; ; {
-		page, err := list(ctx, opts)
-		if err != nil {
-			return nil, "", err
-		}
-
-		err = meta.EachListItemWithAlloc(page, func(object runtime.Object) error {
-			if item, ok := object.(T); ok && keep(item) {
-				items = append(items, item)
-			}
-
-			return nil
-		})
-		if err != nil {
-			return nil, "", err
-		}
-
-		position, err := meta.ListAccessor(page)
-		if err != nil {
-			return nil, "", err
-		}
-
-		if opts.Continue = position.GetContinue(); opts.Continue == "" {
-			return items, position.GetResourceVersion(), nil
-		}
-	}
-}
-
-func trim[T metav1.Object](object T) bool {
-	object.SetManagedFields(nil)
-	object.SetAnnotations(nil)
-
-	return true
-}
-
-func trimPod(pod *corev1.Pod) bool {
-	workload.Trim(pod)
-
-	return true
-}
-
-// TrimNode drops the bulk of a node that no drain reads, and keeps the node.
-func TrimNode(node *corev1.Node) bool {
-	node.Status.Images = nil
-	node.ManagedFields = slices.DeleteFunc(node.ManagedFields, func(e metav1.ManagedFieldsEntry) bool { return e.Manager != kube.FieldManager })
-
-	return true
-}
-
-func trimDeployment(deployment *appsv1.Deployment) bool {
-	deployment.Spec.Template = corev1.PodTemplateSpec{}
-
-	return trim(deployment)
-}
-
-func trimDaemonSet(set *appsv1.DaemonSet) bool {
-	set.Spec = appsv1.DaemonSetSpec{}
-
-	return trim(set)
-}
-
-// Most ReplicaSets are a Deployment's history.
-func trimReplicaSet(set *appsv1.ReplicaSet) bool {
-	return (set.Spec.Replicas == nil || *set.Spec.Replicas > 0) && trim(set)
-}
-
-func trimJob(job *batchv1.Job) bool { return job.Status.CompletionTime == nil && trim(job) }
