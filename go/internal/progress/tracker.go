@@ -43,6 +43,11 @@ func (t *Tracker) Sayf(format string, args ...any) {
 	}
 }
 
+// Aside returns a tracker with the same policy and voice, whose changes, steps and findings are its own.
+func (t *Tracker) Aside() *Tracker {
+	return &Tracker{Policy: t.Policy, Say: func(line string) { t.Sayf("%s", line) }}
+}
+
 // Step announces an action on a node (or on none), and returns the function that ends it.
 func (t *Tracker) Step(node, action string) (done func()) {
 	if node == "" {

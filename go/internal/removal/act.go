@@ -14,7 +14,6 @@ import (
 	"daytwo.talos/internal/lock"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/progress"
 	"daytwo.talos/internal/wipe"
 )
 
@@ -127,7 +126,7 @@ func (r *run) drain(ctx context.Context, plan Plan) error {
 	defer r.tracker.Step(plan.Name, "drain what can be drained")()
 
 	// Its blockers are not this run's, so it keeps an account of its own.
-	own := &progress.Tracker{Policy: r.tracker.Policy, Say: func(line string) { r.tracker.Sayf("%s", line) }}
+	own := r.tracker.Aside()
 	opts.Timeout, opts.WaitForReplacements = min(cmp.Or(opts.Timeout, deadDrainTimeout), deadDrainTimeout), false
 
 	_, err := drain.Drain(ctx, r.session.Kube, own, []string{plan.Name}, opts)
