@@ -16,6 +16,12 @@ metadata: {name: api, namespace: default}
 spec: {minAvailable: 1, selector: {matchLabels: {app: api}}}
 `
 
+func (s *site) baselines(t *testing.T) string {
+	t.Helper()
+
+	return s.Kubectl(t, "get", "secrets", "-n", "kube-system", "--field-selector", "type=talos.daytwo.dev/config-baseline", "-o", "jsonpath={.items[*].metadata.name}")
+}
+
 func TestRemoval(t *testing.T) {
 	s := start(t, 1, 4)
 
@@ -54,12 +60,16 @@ func TestRemoval(t *testing.T) {
 	})
 
 	s.step(t, "a node is reset to maintenance mode once, though the reply is lost", func(t *testing.T) {
+		s.Module(t, "talos_config", args{"nodes": "w1,w3", "patches": []string{"machine: {nodeLabels: {rack: a}}"}, "safety_net": false}).OK(t)
+		require.Equal(t, "daytwo-talos-config-w1 daytwo-talos-config-w3", s.baselines(t))
+
 		s.Fault(t, "w3", "drop-reply", "Reset")
 		s.cycle(t, "talos_reset", args{"node": "w3", "wipe": "state_and_ephemeral", "reboot": true})
 		assert.Equal(t, []string{"reset w3"}, s.did(t, journal.Reset))
 		assert.Contains(t, s.Talosctl(t, "get", "machinestatus", "--insecure", "-n", s.Node(t, "w3"), "-e", s.Node(t, "w3")), "maintenance")
 
 		s.cycle(t, "talos_remove_node", args{"node": "w3"})
+		assert.Equal(t, "daytwo-talos-config-w1", s.baselines(t), "a removed node's drift baseline goes with it")
 	})
 
 	s.step(t, "a Ready node whose drain cannot finish is left intact", func(t *testing.T) {

@@ -48,8 +48,20 @@ func openBaseline(ctx context.Context, cl *cluster.Cluster, member cluster.Membe
 	return store
 }
 
-func (s *baselineStore) secretName() string {
-	return "daytwo-talos-config-" + s.node
+func baselineSecret(node string) string { return "daytwo-talos-config-" + node }
+
+func (s *baselineStore) secretName() string { return baselineSecret(s.node) }
+
+// DeleteBaseline drops the drift baseline of a node that leaves the cluster. It is idempotent.
+func DeleteBaseline(ctx context.Context, client *kube.Client, node string) error {
+	err := kube.Retry(ctx, func(ctx context.Context) error {
+		return client.CoreV1().Secrets(metav1.NamespaceSystem).Delete(ctx, baselineSecret(node), metav1.DeleteOptions{})
+	})
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("the Secret kube-system/%s, if there is one, was not deleted: %w", baselineSecret(node), err)
+	}
+
+	return nil
 }
 
 func (s *baselineStore) load(ctx context.Context, node talos.Node) error {

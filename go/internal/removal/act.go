@@ -12,6 +12,7 @@ import (
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/kubenode"
 	"daytwo.talos/internal/lock"
+	"daytwo.talos/internal/machineconfig"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/operation"
 	"daytwo.talos/internal/wipe"
@@ -69,12 +70,23 @@ func (r *run) takeOut(ctx context.Context, plan Plan) error {
 		return err
 	}
 
-	if err := kubenode.Delete(ctx, r.session.Kube, r.tracker, plan.Object); err != nil {
+	// The Node goes last, since without it a rerun finds nothing to do.
+	if err := r.forget(ctx, plan.Name); err != nil {
 		return err
 	}
 
+	return kubenode.Delete(ctx, r.session.Kube, r.tracker, plan.Object)
+}
+
+// forget drops what the cluster holds about a node on our account.
+func (r *run) forget(ctx context.Context, node string) error {
+	if err := machineconfig.DeleteBaseline(ctx, r.session.Kube, node); err != nil {
+		// It does no harm where it is, so a removal needs no right to Secrets.
+		r.tracker.Sayf("%s: %v", node, err)
+	}
+
 	_, err := operation.Update(ctx, r.session.Kube, func(record *operation.Record) error {
-		record.Forget(plan.Name)
+		record.Forget(node)
 
 		return nil
 	})
