@@ -60,3 +60,44 @@ func TestRecoveryFromWhatWasSalvaged(t *testing.T) {
 		assert.Equal(t, "salvaged", s.readBack(t, "after").Stdout)
 	})
 }
+
+func TestRecoveryWhoseNodeRebootedBeforeTheRerun(t *testing.T) {
+	s, folder := start(t, 1, 0), t.TempDir()
+	src, later := filepath.Join(folder, "good.snapshot"), filepath.Join(folder, "later.snapshot")
+
+	s.Module(t, "k8s_maintenance_lock", args{"operation": "rolling_reboot", "notes": args{"half": "done"}}).OK(t)
+	options := args{"src": src, "confirm": s.Module(t, "talos_etcd_snapshot", args{"dest": src}).OK(t).Get("snapshot.cluster.name")}
+
+	// Without Kubernetes the run cannot get to its marker, wherever after the restore the kill lands.
+	s.Fault(t, "cp1", "etcd-down")
+	s.Fault(t, "cp1", "kubernetes-refused")
+
+	first := s.StartModule(t, "talos_etcd_recover", with(options, args{"accept": "node_state_unknown:etcd"}))
+	restore := s.WaitJournal(t, labtest.Is(journal.Bootstrap, "cp1"))
+	first.Kill()
+	s.WaitJournalSince(t, restore.Seq, labtest.Is(journal.Ready, "cp1"))
+
+	mark := s.Mark(t)
+	s.ClearFault(t, "cp1", "kubernetes-refused")
+	s.Fault(t, "cp1", "power-cycle")
+	s.WaitJournalSince(t, mark, labtest.Is(journal.Ready, "cp1"))
+
+	record := func() string {
+		return s.Kubectl(t, "get", "configmap", "daytwo-talos-operation", "-n", "kube-system", "--ignore-not-found", "-o", "name")
+	}
+
+	s.step(t, "the rerun says what it found, and finishes once told that this was the snapshot", func(t *testing.T) {
+		assert.Contains(t, s.Module(t, "talos_etcd_recover", options).Fails(t, "restore_unverified").Msg, "accept: [restore_unverified]")
+		require.NotEmpty(t, record())
+
+		assert.True(t, s.Module(t, "talos_etcd_recover", with(options, args{"accept": "restore_unverified"})).OK(t).Changed)
+		assert.Empty(t, record())
+		assert.False(t, s.Module(t, "talos_etcd_recover", options).OK(t).Changed)
+		assert.Empty(t, s.did(t, journal.Reset, journal.Bootstrap))
+	})
+
+	s.step(t, "after that, any other snapshot meets a plain quorum", func(t *testing.T) {
+		s.Talosctl(t, "-n", s.Node(t, "cp1"), "etcd", "snapshot", later)
+		s.Module(t, "talos_etcd_recover", with(options, args{"src": later, "accept": "restore_unverified"})).Fails(t, "quorum_exists")
+	})
+}

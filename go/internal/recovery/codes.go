@@ -12,5 +12,6 @@ var (
 	WipesData    = finding.Define("wipes_ephemeral", "A node's EPHEMERAL partition is wiped to clear its etcd, and any local volumes on it go too.")
 	NotSalvaged  = finding.Define("salvage_failed", "A surviving member's data could not be saved before its wipe.")
 	Outdated     = finding.Define("snapshot_outdated", "A surviving member holds later writes than the snapshot that is restored.")
+	Unverified   = finding.Define("restore_unverified", "etcd was restored by a run that did not finish, and nothing shows any more from which snapshot.")
 	Failed       = finding.Define("recovery_failed", "A node did not take the snapshot, or its etcd did not start from it.")
 )

@@ -41,10 +41,29 @@ func (r *run) kubernetesAnswers(ctx context.Context) bool {
 	return err == nil || apierrors.IsNotFound(err)
 }
 
-func (r *run) restoredAlready(ctx context.Context) bool {
-	marker, err := r.readMarker(ctx, markerPatience)
+// recorded is the last recovery that was seen to its marker. It is zero if there was none.
+type recorded struct {
+	sha256 string
+	at     time.Time
+}
 
-	return err == nil && marker.Data["format"] == markerFormat && marker.Data["sha256"] == r.file.SHA256
+func (r *run) lastRecorded(ctx context.Context) (recorded, error) {
+	marker, err := r.readMarker(ctx, markerPatience)
+	if apierrors.IsNotFound(err) {
+		return recorded{}, nil
+	}
+
+	if err != nil {
+		return recorded{}, err
+	}
+
+	if marker.Data["format"] != markerFormat {
+		return recorded{}, errors.New("the marker is of another release")
+	}
+
+	at, _ := time.Parse(time.RFC3339, marker.Data["restored"]) // The digest alone tells a finished recovery.
+
+	return recorded{sha256: marker.Data["sha256"], at: at}, nil
 }
 
 // markRestored also drops the operation that was open when the snapshot was taken: the machines have moved on since.

@@ -112,14 +112,12 @@ func (r *run) run(ctx context.Context, mask func(secrets ...string)) (err error)
 
 	r.describe(nodes, plan)
 
-	serving := inState(nodes, Serving)
-
-	if marked := len(serving) > 0 && r.restoredAlready(ctx); marked || r.restoredUnmarked(ctx, serving) {
-		if err := r.tracker.Judge(nothingWiped, findings...); err != nil {
+	if before := r.findEarlier(ctx, inState(nodes, Serving)); before.restored {
+		if err := r.tracker.Judge(nothingWiped, append(findings, before.doubts...)...); err != nil {
 			return err
 		}
 
-		return r.finish(ctx, nodes, marked)
+		return r.finish(ctx, nodes, before.marked)
 	}
 
 	if err := r.tracker.Judge(nothingWiped, append(findings, plan.Findings...)...); err != nil {

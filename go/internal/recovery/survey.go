@@ -110,23 +110,30 @@ func read(ctx context.Context, cl *cluster.Cluster, member cluster.Member) Node 
 
 // holdsData makes the test by which Talos refuses to bootstrap.
 func holdsData(ctx context.Context, node talos.Node) (found bool, err error) {
-	err = node.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		stream, err := api.MachineClient.List(ctx, &machine.ListRequest{Root: constants.EtcdDataPath})
-		if err != nil {
-			return err
-		}
-
-		return talos.Receive(stream, func(entry *machine.FileInfo) error {
-			found = found || path.Clean(entry.GetName()) != constants.EtcdDataPath
-
-			return nil
-		})
+	err = list(ctx, node, constants.EtcdDataPath, func(entry *machine.FileInfo) {
+		found = found || path.Clean(entry.GetName()) != constants.EtcdDataPath
 	})
 	if client.StatusCode(err) == codes.NotFound {
 		return false, nil
 	}
 
 	return found, err
+}
+
+// list visits a folder, and then what it holds.
+func list(ctx context.Context, node talos.Node, folder string, visit func(entry *machine.FileInfo)) error {
+	return node.Read(ctx, func(ctx context.Context, api *client.Client) error {
+		stream, err := api.MachineClient.List(ctx, &machine.ListRequest{Root: folder})
+		if err != nil {
+			return err
+		}
+
+		return talos.Receive(stream, func(entry *machine.FileInfo) error {
+			visit(entry)
+
+			return nil
+		})
+	})
 }
 
 func inState(nodes []Node, states ...State) []Node {
