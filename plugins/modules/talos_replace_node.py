@@ -215,6 +215,11 @@ options:
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 5m
+  has_config:
+    description:
+      - Whether the caller has a config for a machine in maintenance mode. If not, V(assess) stops at such a machine after a recreation was cut off, since nothing would configure it.
+    type: bool
+    default: true
   workload_wait:
     description:
       - How long V(finish) waits for the disrupted workloads before it warns of them.

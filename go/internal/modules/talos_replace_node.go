@@ -18,6 +18,7 @@ type replaceNodeOptions struct {
 	StartOver    bool           `option:"start_over" default:"false" doc:"For V(assess) and V(take_out): take out whatever stands in the node's place now, even a replacement, instead of resuming."`
 	MinAge       time.Duration  `option:"min_age" default:"1h" doc:"A Ready node that was replaced less than this long ago is left alone, so that a job that is run twice replaces it once."`
 	BootWait     time.Duration  `option:"boot_wait" default:"5m" doc:"After a run was cut off while it recreated the machine, how long V(assess) waits for that machine to answer before it asks for another."`
+	HasConfig    bool           `option:"has_config" default:"true" doc:"Whether the caller has a config for a machine in maintenance mode. If not, V(assess) stops at such a machine after a recreation was cut off, since nothing would configure it."`
 	WorkloadWait time.Duration  `option:"workload_wait" default:"5m" doc:"How long V(finish) waits for the disrupted workloads before it warns of them."`
 	Evidence     map[string]any `option:"evidence" doc:"Facts to keep for the report, such as the snapshot and the plan. They are stored in a ConfigMap, so give no secrets."`
 	Dest         string         `option:"dest" path:"true" doc:"Where V(finish) writes the report, as JSON and as HTML. If it ends in a slash, the files are named after the node and the time."`
@@ -62,7 +63,7 @@ var _ = register(ansible.Module[replaceNodeOptions, replacement.Result]{
 
 		run, err := replacement.Open(ctx, connected, call.Tracker, replacement.Options{
 			Options: takeOut, Node: opts.Node, StartOver: opts.StartOver, MinAge: opts.MinAge,
-			BootWait: opts.BootWait, WorkloadWait: opts.WorkloadWait, Evidence: opts.Evidence, Report: opts.Dest,
+			BootWait: opts.BootWait, NoConfig: !opts.HasConfig, WorkloadWait: opts.WorkloadWait, Evidence: opts.Evidence, Report: opts.Dest,
 		})
 		if err == nil {
 			err = map[string]func(context.Context) error{

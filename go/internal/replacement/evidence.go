@@ -90,6 +90,11 @@ func (r *Run) Finish(ctx context.Context) error {
 			}
 		}
 
+		// What is left to do by hand must not be lost among the earlier steps, or the earlier runs.
+		if i := slices.IndexFunc(r.journal.Findings, isCutOff); i >= 0 {
+			r.tracker.Report(r.journal.Findings[i])
+		}
+
 		r.Result.Next = Nothing
 
 		return kubenode.Annotate(ctx, r.kube, r.journal.Name, replacedAnnotation, replaced{Version: replacedVersion, At: time.Now().UTC().Truncate(time.Second)})

@@ -33,6 +33,12 @@ func (r *Run) Boot(ctx context.Context) error {
 			}
 		}
 
+		if began := r.journal.RecreatingRun; r.journal.Stage == Recreating && began != "" && began != r.opts.Lock.Token {
+			if err := r.tracker.Judge("The replacement has stopped.", r.journal.Interrupted(false)); err != nil {
+				return err
+			}
+		}
+
 		if !r.opts.Check {
 			if err := r.save(ctx, Recreated); err != nil {
 				return err

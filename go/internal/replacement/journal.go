@@ -46,6 +46,8 @@ type Journal struct {
 	Old          Identifiers `json:"old"`
 	// WaitedUnconfigured is set if the old machine sat in maintenance mode, where it looks like a new one.
 	WaitedUnconfigured bool `json:"waited_unconfigured,omitempty"`
+	// RecreatingRun is the lock token of the run that began to make the machine, by which another knows that it was cut off.
+	RecreatingRun string `json:"recreating_run,omitempty"`
 
 	// Storage lists the other nodes that hold data.
 	Storage       []string          `json:"storage_nodes,omitempty"`

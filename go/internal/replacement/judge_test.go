@@ -150,3 +150,12 @@ func TestAReadyNodeIsNotEnough(t *testing.T) {
 	assert.Contains(t, j.Awaited(see(up, node, inEtcd("new", false), func(s *sight) { s.Machine.BootID = "later" })), "not later")
 	assert.Empty(t, j.Awaited(see(up, node, inEtcd("new", false))))
 }
+
+func TestAnInterruptedRecreationStopsOnlyAMachineThatNothingWouldConfigure(t *testing.T) {
+	cutOff := journal(replacement.Recreating)
+	stranded := []finding.Finding{cutOff.Interrupted(true)}
+
+	assert.Empty(t, blockers([]finding.Finding{cutOff.Interrupted(false)}))
+	assert.Equal(t, []string{"recreation_cut_off:cp3"}, blockers(stranded))
+	assert.Empty(t, blockers(finding.Policy{Accept: []string{"recreation_cut_off"}}.Apply(stranded)))
+}

@@ -26,6 +26,8 @@ type Options struct {
 	MinAge time.Duration
 	// BootWait is how long a rerun waits for the machine of a recreation that was cut off.
 	BootWait time.Duration
+	// NoConfig is set if the caller has no config for a machine in maintenance mode.
+	NoConfig bool
 	// WorkloadWait is how long the disrupted workloads get to be Ready again.
 	WorkloadWait time.Duration
 	// Evidence is added to the journal, for the report.

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"daytwo.talos/internal/etcd"
-	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/removal"
 	"daytwo.talos/internal/wipe"
 )
@@ -36,11 +35,7 @@ func (r *Run) Assess(ctx context.Context) error {
 
 		return err
 	case r.Result.Next == Join && cutOff:
-		return r.tracker.Judge("The replacement has stopped.", finding.Finding{
-			Code: CutOff, Severity: finding.Warning, Node: r.journal.Name,
-			Message: "an earlier run was cut off while it made this machine, which is kept.",
-			Remedy:  "Terraform's state may be locked, or hold it as tainted. Read a plan before your next apply.",
-		})
+		return r.tracker.Judge("The replacement has stopped.", r.journal.Interrupted(r.Result.Unconfigured && r.opts.NoConfig))
 	default:
 		return nil
 	}

@@ -22,7 +22,7 @@
     # The machine itself checks what depends on its platform.
     platform: cloud
     accept: "{{ replace_node_accept }}"
-  when: replace_node_config | length > 0 or replace_node_config_content | length > 0
+  when: __replace_node_has_config
 
 - name: Replace
   module_defaults:

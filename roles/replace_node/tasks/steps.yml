@@ -1,4 +1,8 @@
 ---
+- name: Clear up after a run that was killed
+  ansible.builtin.include_tasks: old_plans.yml
+  when: replace_node_terraform_dir | length > 0
+
 - name: Take the old node out
   when: __replace_node_state.next == 'take_out'
   block:
@@ -45,7 +49,7 @@
     timeout: "{{ replace_node_join_timeout }}"
   when:
     - __replace_node_boot.unconfigured
-    - replace_node_config | length > 0 or replace_node_config_content | length > 0
+    - __replace_node_has_config
 
 - name: Wait for the same name and address, a Ready Node and a vote
   daytwo.talos.talos_replace_node:
@@ -78,3 +82,11 @@
 - name: Say where the report is
   ansible.builtin.debug:
     msg: "{{ replace_node_target.name }} is replaced. Report: {{ replace_node_result.report or 'none' }}"
+
+- name: Say what is left to do by hand
+  ansible.builtin.debug:
+    msg: "{{ __replace_node_left.message }} {{ __replace_node_left.remedy }}"
+  loop: "{{ replace_node_result.findings | selectattr('code', '==', 'recreation_cut_off') }}"
+  loop_control:
+    loop_var: __replace_node_left
+    label: "{{ __replace_node_left.node }}"

@@ -3,7 +3,8 @@
 - name: Make a private folder for the plan
   ansible.builtin.tempfile:
     state: directory
-    prefix: replace-node-
+    path: "{{ __replace_node_temp }}"
+    prefix: "{{ __replace_node_folder_prefix }}"
   delegate_to: localhost
   check_mode: false
   changed_when: false

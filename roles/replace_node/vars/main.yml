@@ -29,6 +29,7 @@ __replace_node_steps:
   start_over: "{{ replace_node_start_over }}"
   min_age: "{{ replace_node_min_age }}"
   boot_wait: "{{ replace_node_boot_wait }}"
+  has_config: "{{ __replace_node_has_config }}"
   workload_wait: "{{ replace_node_workload_wait }}"
 
 __replace_node_gating:
@@ -38,6 +39,10 @@ __replace_node_gating:
   refuse: "{{ replace_node_refuse }}"
   lock_duration: "{{ replace_node_lock_duration }}"
 
+__replace_node_has_config: "{{ replace_node_config | length > 0 or replace_node_config_content | length > 0 }}"
+
 __replace_node_addresses: "{{ [replace_node_terraform_replace] | flatten | select | list }}"
 __replace_node_terraform: ["{{ replace_node_terraform_binary }}", "-chdir={{ replace_node_terraform_dir | expanduser | realpath }}"]
+__replace_node_temp: "{{ lookup('ansible.builtin.env', 'TMPDIR') or '/tmp' }}"
+__replace_node_folder_prefix: "replace-node-{{ ((__replace_node_terraform + __replace_node_addresses) | join(' ') | hash('sha256'))[:12] }}-"
 __replace_node_plan_file: "{{ __replace_node_folder.path }}/replace.tfplan"
