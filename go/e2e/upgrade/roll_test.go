@@ -124,6 +124,12 @@ func TestRollingUpgrade(t *testing.T) {
 		assert.Contains(t, result.Msg, "1 of 3 etcd voters would be healthy, and quorum needs 2")
 		s.requireUntouched(t)
 	})
+
+	s.step(t, "and that node's own upgrade, which Talos would refuse, is refused before its drain", func(t *testing.T) {
+		result := s.Module(t, "talos_upgrade", args{"nodes": "cp3", "version": s.next()}).Fails(t, "quorum_at_risk")
+		assert.Contains(t, result.Msg, "every etcd member is a healthy voter")
+		s.requireUntouched(t)
+	})
 }
 
 func TestSingleNodeCluster(t *testing.T) {

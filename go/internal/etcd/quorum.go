@@ -114,3 +114,27 @@ func (s State) CanStop(node string) []finding.Finding {
 
 	return []finding.Finding{risk}
 }
+
+// CanUpgrade is CanStop with Talos's own condition for an upgrade: every member serves reads, the
+// node's own too, and a learner serves none. Talos would say so only after the drain.
+func (s State) CanUpgrade(node string) []finding.Finding {
+	findings := s.CanStop(node)
+
+	lacking := Unhealthy(s.Voters())
+
+	for _, member := range s.Members {
+		if member.Learner {
+			lacking = append(lacking, member.Label()+" (still a learner)")
+		}
+	}
+
+	if len(lacking) == 0 || len(finding.Blockers(findings)) > 0 {
+		return findings
+	}
+
+	return append(findings, finding.Finding{
+		Code: QuorumAtRisk, Severity: finding.Blocker, Node: node,
+		Message: "Talos upgrades no control plane node until every etcd member is a healthy voter. Not so: " + strings.Join(lacking, "; ") + ".",
+		Remedy:  "Wait for a learner with talos_etcd_member. Repair, reboot or remove an unhealthy member.",
+	})
+}

@@ -78,6 +78,25 @@ func TestCanStop(t *testing.T) {
 	}
 }
 
+func TestCanUpgrade(t *testing.T) {
+	for name, c := range map[string]struct{ members, node, want string }{
+		"one of three healthy voters may be upgraded": {"up up up", "cp2", ""},
+		"not the unhealthy one, which Talos refuses":  {"up down up", "cp2", "quorum_at_risk"},
+		"nor another, for one reason only":            {"up down up", "cp3", "quorum_at_risk"},
+		"nor any while there is a learner":            {"up up up learner", "cp2", "quorum_at_risk"},
+		"a lone voter may, with a warning":            {"up", "cp1", "single_control_plane"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var code string
+			for _, found := range observed(c.members).CanUpgrade(c.node) {
+				code += string(found.Code)
+			}
+
+			assert.Equal(t, c.want, code)
+		})
+	}
+}
+
 func TestSpare(t *testing.T) {
 	for members, want := range map[string]int{"up": 0, "up up up": 1, "up down up": 0, "up up learner": 0, "up up up up up": 2, "leaderless down down": 0} {
 		assert.Equal(t, want, observed(members).Spare(), members)

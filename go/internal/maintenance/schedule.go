@@ -111,7 +111,7 @@ func (p *scheduler) foresee(tasks []Task) []finding.Finding {
 		findings = append(findings, Fit(task.Node)...)
 
 		if task.Node.ControlPlane {
-			findings = append(findings, p.etcd.CanStop(task.Node.Name)...)
+			findings = append(findings, task.quorumFindings(p.etcd)...)
 		}
 	}
 

@@ -10,7 +10,6 @@ import (
 
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/drain"
-	"daytwo.talos/internal/etcd"
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/lock"
@@ -190,44 +189,6 @@ func (s *Session) End(err error) error {
 // cleanUpContext outlives a timeout or a signal, briefly.
 func (s *Session) cleanUpContext() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(s.ctx), cleanUpTimeout)
-}
-
-// Guard applies the quorum rule to a control plane node that is about to go
-// down, moves leadership off it, and judges the state that this left.
-func (s *Session) Guard(member cluster.Member, members []cluster.Member) error {
-	if leads, err := s.checkQuorum(member, members); err != nil || s.opts.Check || !leads {
-		return err
-	}
-
-	if err := s.Renew(); err != nil {
-		return err
-	}
-
-	state, err := etcd.HandOff(s.ctx, s.cluster.Talos, s.tracker, members, member.Name)
-	if err != nil {
-		return err
-	}
-
-	return s.judgeQuorum(member, state)
-}
-
-func (s *Session) checkQuorum(member cluster.Member, members []cluster.Member) (leads bool, err error) {
-	if !member.ControlPlane {
-		return false, nil
-	}
-
-	state, err := etcd.ObserveSettled(s.ctx, s.cluster.Talos, members)
-	if err != nil {
-		return false, err
-	}
-
-	own, _ := state.On(member.Name)
-
-	return own.Leader && len(state.Voters()) > 1, s.judgeQuorum(member, state)
-}
-
-func (s *Session) judgeQuorum(member cluster.Member, state etcd.State) error {
-	return s.tracker.Judge(member.Name+" was not taken down.", state.CanStop(member.Name)...)
 }
 
 func (s *Session) record() (operation.Record, error) {

@@ -63,13 +63,13 @@ func (s *Session) TakeDown(tasks ...Task) error {
 
 	var members []cluster.Member
 
-	if first := tasks[0].Node; first.ControlPlane {
+	if tasks[0].Node.ControlPlane {
 		var err error
 		if members, err = s.cluster.Members(s.ctx); err != nil {
 			return err
 		}
 
-		if _, err := s.checkQuorum(first.Member, members); err != nil {
+		if _, err := s.checkQuorum(tasks[0], members); err != nil {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (s *Session) TakeDown(tasks ...Task) error {
 	}
 
 	// The drain may have been long, so quorum is judged again.
-	if err := s.Guard(tasks[0].Node.Member, members); err != nil {
+	if err := s.guard(tasks[0], members); err != nil {
 		return s.abort(err, names(tasks)...)
 	}
 
@@ -201,7 +201,7 @@ func (s *Session) fly(task Task, flight operation.Flight, members []cluster.Memb
 
 	for sends := 1; ; sends++ {
 		// Writing the record, or watching after a lost call, can take long enough for a member to die or the lead to move.
-		if err := s.Guard(task.Node.Member, members); err != nil {
+		if err := s.guard(task, members); err != nil {
 			done()
 
 			return s.abortFlight(flight, err)
