@@ -36,7 +36,7 @@ const (
 	startPatience = 10 * time.Second
 	// overtime lets the first look finish after a very short timeout, so that the failure can say what is wrong.
 	overtime      = 25 * time.Second
-	shortestPause = 100 * time.Millisecond
+	shortestPause = 20 * time.Millisecond
 	mostDiagnosed = 3
 )
 

@@ -116,7 +116,7 @@ func (w *waiter) keepLock(ctx context.Context, client *kube.Client) error {
 	}
 
 	w.lock = lock.Borrow(client, w.Lock)
-	if err := w.lock.Renew(ctx); err != nil {
+	if err := w.lock.Confirm(ctx); err != nil {
 		return err
 	}
 

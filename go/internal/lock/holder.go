@@ -42,6 +42,13 @@ func (h Holder) String() string {
 // Holds reports whether the holder's claim still stands.
 func (h Holder) Holds(now time.Time) bool { return h.Token != "" && now.Before(h.Expires) }
 
+// JustRenewed reports whether renewing the token's claim for the duration would change next to nothing.
+func (h Holder) JustRenewed(token string, duration time.Duration, now time.Time) bool {
+	gain := now.Add(duration).Sub(h.Expires)
+
+	return h.Token == token && gain >= 0 && gain < min(time.Second, duration/10)
+}
+
 // HolderOf reads a Lease, which may be nil. It needs only the standard fields,
 // so a Lease of any later format excludes us just as well.
 func HolderOf(lease *coordinationv1.Lease) Holder {

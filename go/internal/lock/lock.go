@@ -91,6 +91,17 @@ func Take(ctx context.Context, client *kube.Client, tracker *progress.Tracker, o
 	return l, err
 }
 
+// Join is Take for a process that goes on to Keep the lock, and so need only Confirm that of a token.
+func Join(ctx context.Context, client *kube.Client, tracker *progress.Tracker, opts Options) (*Lock, error) {
+	if opts.Token == "" {
+		return Take(ctx, client, tracker, opts)
+	}
+
+	l := Borrow(client, opts)
+
+	return l, l.Confirm(ctx)
+}
+
 // await claims under ctx, so that the end of the wait never cuts a claim in half.
 func (l *Lock) await(ctx, waiting context.Context, holder Holder) (Holder, error) {
 	waiting, cancel := context.WithCancel(waiting)
@@ -133,6 +144,17 @@ func (l *Lock) Renew(ctx context.Context) error {
 	}
 
 	return err
+}
+
+// Confirm is Renew, except that it only reads a Lease that was renewed a moment ago. Any write makes
+// the next list of each resource wait for the API server's cache, for up to a tenth of a second.
+func (l *Lock) Confirm(ctx context.Context) error {
+	stored, err := kube.Call(ctx, l.get)
+	if err != nil || HolderOf(stored).JustRenewed(l.token, l.duration, time.Now()) {
+		return err
+	}
+
+	return l.Renew(ctx)
 }
 
 func (l *Lock) claim(ctx context.Context, takeLapsed bool) (Holder, error) {

@@ -37,7 +37,7 @@ func (s Subject) Keeps() operation.Image {
 }
 
 // Planner says what to do with nodes that all answer. It must change nothing:
-// it runs before the lock is taken, and again under it.
+// it may run before the lock is taken, and again under it.
 type Planner func(ctx context.Context, subjects []Subject) ([]Task, []finding.Finding, error)
 
 // survey is the cluster at one moment.

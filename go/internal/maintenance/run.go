@@ -49,13 +49,13 @@ type run struct {
 }
 
 func (r *run) run() error {
-	if err := r.plan(); err != nil {
-		return err
-	}
+	// The first plan only decides whether to take the lock, which a role holds already.
+	if r.opts.Lock.Token == "" {
+		if err := r.plan(); err != nil {
+			return err
+		}
 
-	// With nodes in flight, what was just seen will not last.
-	if len(r.seen.record.Flights) == 0 {
-		if len(r.tasks)+len(r.released) == 0 || finding.Refusal("", r.tracker.Policy.Apply(r.findings)) != nil {
+		if r.needsNoLock() {
 			r.released = nil
 
 			return r.tracker.Judge(nothingChanged, r.findings...)
@@ -88,6 +88,12 @@ func (r *run) run() error {
 	}
 
 	return nil
+}
+
+// needsNoLock reports a plan that is empty or refused. With nodes in flight, what was just seen will not last.
+func (r *run) needsNoLock() bool {
+	return len(r.seen.record.Flights) == 0 &&
+		(len(r.tasks)+len(r.released) == 0 || finding.Refusal("", r.tracker.Policy.Apply(r.findings)) != nil)
 }
 
 func (r *run) plan() (err error) {

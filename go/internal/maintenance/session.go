@@ -138,7 +138,7 @@ func (s *Session) hold() error {
 		return nil
 	}
 
-	held, err := lock.Take(s.ctx, s.Kube, s.tracker, s.opts.Lock)
+	held, err := lock.Join(s.ctx, s.Kube, s.tracker, s.opts.Lock)
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (s *Session) Renew() error {
 		return s.ctx.Err()
 	}
 
-	return s.lock.Renew(s.ctx)
+	return s.lock.Confirm(s.ctx)
 }
 
 // End releases the lock, unless it belongs to a role. It returns the work's
