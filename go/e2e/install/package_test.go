@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/labtest"
 )
 
@@ -113,6 +114,20 @@ func TestDistHasSmallSourceAndChecksums(t *testing.T) {
 
 func TestTarballUpgradesACluster(t *testing.T) {
 	upgradeLab(t, install(t, oldest, tarball(t, "-"+platform)))
+}
+
+// The roles share task files that are chosen as Ansible loads them, and Ansible caches what it loads.
+func TestBothRollingRolesWorkInOnePlay(t *testing.T) {
+	onEachCore(t, func(t *testing.T, c core) {
+		lab := shared.Get(t)
+		mark := lab.Mark(t)
+
+		user{core: c, collections: labtest.Path("playbooks", "collections")}.mustRun(t, "ansible-playbook", labtest.Path("tests/integration/install/both_rolls.yml"),
+			"-e", "talosconfig="+lab.Talosconfig, "-e", "rolling_reboot_nodes=w1", "-e", "talos_version="+nextVersion(t, lab))
+
+		assert.Equal(t, []string{"reboot w1", "upgrade cp1", "upgrade w1"}, lab.Journal(t).Since(mark).Of(journal.Reboot, journal.Upgrade).Lines())
+		lab.RequireCleanAuditSince(t, mark)
+	})
 }
 
 func TestGitInstallBuildsOnceAndUpgradesACluster(t *testing.T) {

@@ -6,6 +6,6 @@ argument_specs:
     options:
       roll_name:
         type: str
-        required: true
+        default: rolling_upgrade
         choices: [rolling_upgrade, rolling_reboot]
         description: The calling role.

@@ -43,6 +43,7 @@
       loop: "{{ __roll_first_plan.hops | map(attribute='version') }}"
       loop_control:
         loop_var: __roll_hop
+        index_var: __roll_passes_done
 
   rescue:
     - name: Note what failed

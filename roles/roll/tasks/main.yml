@@ -22,7 +22,7 @@
     group/daytwo.talos.k8s: "{{ __roll_access }}"
   block:
     - name: Plan the whole roll
-      ansible.builtin.include_tasks: "{{ roll_name }}/plan.yml"
+      ansible.builtin.import_tasks: "{{ roll_name }}/plan.yml"
 
     - name: Keep the plan
       ansible.builtin.set_fact:
@@ -35,7 +35,7 @@
       changed_when: ansible_check_mode and __roll_plan.hops | length > 0
 
     - name: Follow the plan
-      ansible.builtin.include_tasks: run.yml
+      ansible.builtin.include_tasks: "{{ 'run.yml' if __roll_attended or ansible_check_mode else 'locked.yml' }}"
       when: __roll_plan.hops | length > 0 or __roll_plan.open_operation == roll_name
 
     - name: Bring the install images into step

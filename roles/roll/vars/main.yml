@@ -17,6 +17,9 @@ __roll_lock_wait: "{{ lookup('ansible.builtin.vars', roll_name ~ '_lock_wait') }
 __roll_given_token: "{{ lookup('ansible.builtin.vars', roll_name ~ '_lock_token') }}"
 __roll_given_endpoints: "{{ lookup('ansible.builtin.vars', roll_name ~ '_endpoints') }}"
 
+# Without these the roll takes a shorter way, since Ansible spends time and a line of the log on each task that it skips.
+__roll_attended: "{{ __roll_hooks | length > 0 or __roll_window | length > 0 or __roll_confirm | bool or __roll_confirm_waves | bool }}"
+
 __roll_access:
   talosconfig: "{{ lookup('ansible.builtin.vars', roll_name ~ '_talosconfig') }}"
   talosconfig_content: "{{ lookup('ansible.builtin.vars', roll_name ~ '_talosconfig_content') }}"
