@@ -41,9 +41,11 @@ func covered(whole span, spans []span) float64 {
 	return total.Seconds()
 }
 
+const podStartTime = 2 * time.Second
+
 func TestRollingUpgrade(t *testing.T) {
 	lab := labtest.Start(t, labtest.Options{
-		Scenario: `{format: 1, controlPlanes: 3, workers: 2, talos: v1.9.0, vip: true, rebootTime: 2s, podStartTime: 2s, podStopTime: 1s}`,
+		Scenario: fmt.Sprintf(`{format: 1, controlPlanes: 3, workers: 2, talos: v1.9.0, vip: true, rebootTime: 2s, podStartTime: %s, podStopTime: 1s}`, podStartTime),
 	})
 
 	// There are no budgets, since k8s_drain would fail on them.
@@ -55,50 +57,76 @@ func TestRollingUpgrade(t *testing.T) {
 	}
 
 	playbooks := []string{"tests/benchmarks/shell_upgrade.yml", "playbooks/rolling-upgrade.yml"}
-	totals, beyond, patch := make([][]float64, 2), make([][]float64, 2), 0
+	totals, beyond, beyondRestarts, patch := make([][]float64, 2), make([][]float64, 2), make([][]float64, 2), 0
 
 	for range rounds() {
 		for i, playbook := range playbooks {
 			patch++
 
-			total, scripted := upgradeOnce(t, lab, playbook, labtest.Args{"talos_nodes": nodes, "talos_version": fmt.Sprint("v1.9.", patch)})
-			totals[i], beyond[i] = append(totals[i], total), append(beyond[i], total-scripted)
+			run := upgradeOnce(t, lab, playbook, labtest.Args{"talos_nodes": nodes, "talos_version": fmt.Sprint("v1.9.", patch)})
+
+			totals[i] = append(totals[i], run.beyond())
+			beyond[i] = append(beyond[i], run.beyond(run.reboots, run.newPods))
+			beyondRestarts[i] = append(beyondRestarts[i], run.beyond(run.reboots, run.newPods, run.restarts))
 
 			awaitPods(t, lab, 12)
 		}
 	}
 
-	publish(t, "upgrade.md", fmt.Sprintf(`| Method | Whole run | Beyond reboots and pod starts |
-|---|---|---|
-| k8s_drain, talosctl, a polled wait | %.1f s | %.1f s |
-| rolling_upgrade | %.1f s | %.1f s |
-`, median(totals[0]), median(beyond[0]), median(totals[1]), median(beyond[1])))
+	t.Logf("whole %.1f, beyond %.1f, beyond restarts too %.1f", totals, beyond, beyondRestarts)
+
+	table := "| Method | Whole run | Beyond reboots and new pods | Beyond restarted pods too |\n|---|---|---|---|\n"
+	for i, method := range []string{"k8s_drain, talosctl, a polled wait", "rolling_upgrade"} {
+		table += fmt.Sprintf("| %s | %.1f s | %.1f s | %.1f s |\n", method, median(totals[i]), median(beyond[i]), median(beyondRestarts[i]))
+	}
+
+	ratio := func(samples [][]float64) float64 { return median(samples[1]) / median(samples[0]) }
+
+	publish(t, "upgrade.md", table+fmt.Sprintf("| Ratio | %.2f | %.2f | %.2f |\n", ratio(totals), ratio(beyond), ratio(beyondRestarts)))
 }
 
-// upgradeOnce returns the run's time, and the part of it in which a node was on its way from the upgrade call to ready or a pod was starting.
-func upgradeOnce(t *testing.T, lab *labtest.Lab, playbook string, vars labtest.Args) (total, scripted float64) {
+// timeline is a run, and the times in it that the lab's script decides.
+type timeline struct {
+	whole span
+	// reboots last from an upgrade call until the node is ready.
+	reboots []span
+	// newPods last from a pod's binding until it is Ready, and restarts are the starts of pods that stayed on a node through its reboot.
+	newPods, restarts []span
+}
+
+func (r timeline) beyond(scripted ...[]span) float64 {
+	return r.whole.to.Sub(r.whole.from).Seconds() - covered(r.whole, slices.Concat(scripted...))
+}
+
+func upgradeOnce(t *testing.T, lab *labtest.Lab, playbook string, vars labtest.Args) (run timeline) {
 	t.Helper()
 
-	var spans []span
-
-	starting, mark := map[types.UID]time.Time{}, lab.Mark(t)
+	starting, lapsed, mark := map[types.UID]time.Time{}, map[types.UID]bool{}, lab.Mark(t)
 
 	stop := observe(t, lab, "", func(pods []*corev1.Pod) {
+		now := time.Now()
+
 		for _, pod := range pods {
-			// A pod that stays on a rebooting node is starting only once that node is back, and no tool is credited with it.
-			since, known := starting[pod.UID]
+			bound, isNew := starting[pod.UID]
 
 			switch {
-			case !known && pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending:
-				starting[pod.UID] = time.Now()
-			case known && !since.IsZero() && serving(pod):
-				spans, starting[pod.UID] = append(spans, span{since, time.Now()}), time.Time{}
+			case !isNew && pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending:
+				starting[pod.UID] = now
+			case isNew && serving(pod):
+				run.newPods = append(run.newPods, span{bound, now})
+				delete(starting, pod.UID)
+			case !isNew && !serving(pod) && pod.Status.Phase == corev1.PodRunning:
+				lapsed[pod.UID] = true
+			case lapsed[pod.UID] && serving(pod):
+				run.restarts = append(run.restarts, span{now.Add(-podStartTime), now})
+				delete(lapsed, pod.UID)
 			}
 		}
 	})
 
 	total, output := play(t, lab, playbook, vars)
 	ended := time.Now()
+	run.whole = span{ended.Add(-time.Duration(total * float64(time.Second))), ended}
 
 	require.Zero(t, output.Code, output.String())
 	awaitPods(t, lab, 12)
@@ -108,8 +136,8 @@ func upgradeOnce(t *testing.T, lab *labtest.Lab, playbook string, vars labtest.A
 	require.Len(t, entries.Of(journal.Boot), 5)
 
 	for _, call := range entries.Of(journal.Upgrade) {
-		spans = append(spans, span{call.Time, entries.Since(call.Seq).On(call.Node).Of(journal.Ready)[0].Time})
+		run.reboots = append(run.reboots, span{call.Time, entries.Since(call.Seq).On(call.Node).Of(journal.Ready)[0].Time})
 	}
 
-	return total, covered(span{ended.Add(-time.Duration(total * float64(time.Second))), ended}, spans)
+	return run
 }
