@@ -168,6 +168,24 @@ func TestLostRepliesAndAnOutageAreRiddenOut(t *testing.T) {
 	require.Equal(t, 1, fewest())
 }
 
+func TestBudgetsRefusalSettlesAnEvictionThatWasInDoubt(t *testing.T) {
+	s := newStage(t)
+	s.fill(StatefulSet("db", 1), MinAvailable("db", "1"))
+
+	var doubted atomic.Bool
+
+	p := s.proxy(func(w http.ResponseWriter, _ *http.Request, evicting string) bool {
+		return evicting != "" && !doubted.Swap(true) && answer(w, apierrors.NewServiceUnavailable("restarting"))
+	})
+
+	// The third attempt shows that the refusal of the second has been read.
+	run := s.start(p.with(args{"accept": "pdb_never_allows"}))
+	labtest.Eventually(t, "a third attempt", func() bool { return p.refusals.Load() >= 2 })
+	require.NoError(t, s.kube.CoreV1().Pods(s.namespace).Delete(t.Context(), "db-0", metav1.DeleteOptions{}))
+
+	require.Empty(t, evicted(run.Wait(t).OK(t)))
+}
+
 func TestTimeoutUnderABudgetLiftsTheCordonAndListsWhatWent(t *testing.T) {
 	s := newStage(t)
 	s.fill(Deployment("api", 2), MinAvailable("api", "2"), StatefulSet("free", 1))

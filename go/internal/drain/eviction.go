@@ -50,7 +50,7 @@ type target struct {
 	inFlight bool
 	// sent is set while an eviction may have taken effect, and accepted once one is known to have.
 	sent, accepted bool
-	// doubt is set once a request has gone unanswered.
+	// doubt is set while a request that went unanswered may have been carried out.
 	doubt bool
 
 	refusals  int

@@ -110,7 +110,8 @@ func (e *eviction) receive(a answer) error {
 	}
 
 	t.refusals++
-	t.refusal, t.doubt = refusal.Text, t.doubt || refusal.InDoubt
+	// No budget is asked about a pod that is stopping, so its refusal shows that no earlier attempt took effect.
+	t.refusal, t.doubt = refusal.Text, refusal.InDoubt || t.doubt && !refusal.ByBudget
 	t.sent = t.sent && t.doubt
 
 	// A budget that is watched says itself when to try again.
