@@ -88,21 +88,25 @@ test-e2e: toolbox toolbox-extras build
 test-long: toolbox toolbox-extras $(TOOLBOX)-extras/runner build
 	cd go && go test -count=1 -p $(LABS) -timeout 3h -tags long ./e2e/...
 
-.PHONY: soak soak-random soak-kill soak-mutation fuzz race
+.PHONY: soak soak-random soak-kill soak-storm soak-mutation fuzz race
 
 SEEDS ?= 1-200
+STORM ?= 1
 FUZZ_TIME ?= 15s
 # These labs mostly wait, so more of them fit than in the other tests.
 SOAK_LABS ?= 4
 SOAK = cd go && go test -count=1 -v -timeout 2h -tags soak -parallel $(SOAK_LABS) ./e2e/soak -labs $(SOAK_LABS)
 
-soak: soak-random soak-kill soak-mutation fuzz race
+soak: soak-random soak-kill soak-storm soak-mutation fuzz race
 
 soak-random: toolbox build
 	$(SOAK) -run '^TestRandom' -seeds $(SEEDS)
 
 soak-kill: toolbox build
-	$(SOAK) -run '^TestKilled'
+	$(SOAK) -run '^Test(Roles|Killed)'
+
+soak-storm: toolbox build
+	$(SOAK) -run '^TestRoles' -storm $(STORM)
 
 soak-mutation: toolbox build
 	$(SOAK) -run '^TestEachRule'

@@ -16,7 +16,7 @@ import (
 // mostRuns ends a chain whose reruns make the same change for ever.
 const mostRuns = 60
 
-// ordeal is a role that is killed after each of its changes.
+// ordeal is a role that is killed, or struck by a fault, after each of its changes.
 type ordeal struct {
 	role string
 	// vars lack the role's prefix.
@@ -42,11 +42,16 @@ func (s *site) startRole(t *testing.T, role string, vars args) labtest.PlaybookR
 	return s.StartPlaybook(t, "playbooks/"+role+".yml", prefixed)
 }
 
-// endure kills the role after its first change, runs it again and kills it after the next, and so on until a run finishes.
-func (s *site) endure(t *testing.T, o ordeal) {
+// breakpoint holds the role after its next change.
+func (o ordeal) breakpoint() breakpoint.Request {
+	return breakpoint.Request{At: append([]string{breakpoint.AnyChange}, o.also...)}
+}
+
+// killAfterEachChange kills the role after its first change, runs it again and kills it after the next, and so on until a run finishes.
+func (s *site) killAfterEachChange(t *testing.T, o ordeal) {
 	t.Helper()
 
-	start, next := s.mark(t), breakpoint.Request{At: append([]string{breakpoint.AnyChange}, o.also...)}
+	start, next := s.mark(t), o.breakpoint()
 
 	var killedAt labtest.Entries
 
@@ -78,7 +83,8 @@ func (s *site) endure(t *testing.T, o ordeal) {
 	}
 
 	s.awaitSound(t)
-	s.judgeOrdeal(t, o, start, killedAt)
+	s.judgeEnd(t, o, start)
+	s.judgeKills(t, o, start, killedAt)
 	t.Logf("%s was killed %d times: %q", o.role, len(killedAt), killedAt.Lines())
 }
 
@@ -97,25 +103,29 @@ func repeats(killedAt labtest.Entries, entry labtest.Entry) bool {
 	})
 }
 
-func (s *site) judgeOrdeal(t *testing.T, o ordeal, start int, killedAt labtest.Entries) {
+func (s *site) judgeEnd(t *testing.T, o ordeal, start int) {
 	t.Helper()
 
 	assert.Empty(t, s.breaches(t, start, o.allowed...))
 	assert.Empty(t, s.leftovers(t))
 
-	own, boots := s.since(t, start), map[string]int{}
+	boots := map[string]int{}
 
-	for _, boot := range own.Of(journal.Boot) {
+	for _, boot := range s.since(t, start).Of(journal.Boot) {
 		boots[boot.Node]++
 	}
 
 	assert.Equal(t, fmt.Sprint(o.boots), fmt.Sprint(boots), "boots")
+}
+
+func (s *site) judgeKills(t *testing.T, o ordeal, start int, killedAt labtest.Entries) {
+	t.Helper()
 
 	for _, step := range o.steps {
 		assert.NotEmpty(t, killedAt.Of(step), "no kill followed a step %s", step)
 	}
 
-	for _, change := range byRuns(own) {
+	for _, change := range byRuns(s.since(t, start)) {
 		killed := slices.ContainsFunc(killedAt, func(entry labtest.Entry) bool { return entry.Seq == change.Seq })
 		assert.True(t, killed || repeats(killedAt, change), "no kill followed entry %d, %s %s", change.Seq, change.Action, change.Node)
 	}
@@ -144,7 +154,7 @@ func TestAWorkersRebootSurvivesAKillAfterEachChange(t *testing.T) {
 	s := startSite(t, "controlPlanes: 1", "workers: 2", "addons: false")
 	node := s.Kubectl(t, "get", "pods", "-o", "jsonpath={.items[0].spec.nodeName}")
 
-	s.endure(t, ordeal{
+	s.killAfterEachChange(t, ordeal{
 		role: "rolling_reboot", vars: args{"nodes": node}, boots: map[string]int{node: 1},
 		steps: []string{journal.Cordon, journal.Evict, journal.Reboot, journal.Uncordon},
 	})

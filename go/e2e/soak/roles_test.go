@@ -31,7 +31,7 @@ func inTurn(t *testing.T, name string, test func(t *testing.T)) {
 	}
 }
 
-func TestKilledRolls(t *testing.T) {
+func TestRolesThatReboot(t *testing.T) {
 	t.Parallel()
 
 	s := threeAndOne(t)
@@ -54,7 +54,7 @@ func TestKilledRolls(t *testing.T) {
 	})
 }
 
-func TestKilledConfigRoll(t *testing.T) {
+func TestRolesThatConfigure(t *testing.T) {
 	t.Parallel()
 
 	s := threeAndOne(t)
@@ -91,7 +91,7 @@ func (s *site) requireKubernetes(t *testing.T, version string) {
 	}
 }
 
-func TestKilledKubernetesUpgrade(t *testing.T) {
+func TestRolesThatUpgradeKubernetes(t *testing.T) {
 	t.Parallel()
 
 	s := startSite(t, "controlPlanes: 1", "workers: 1", "talos: v1.9.0", "kubernetes: v1.31.0")
@@ -104,7 +104,7 @@ func TestKilledKubernetesUpgrade(t *testing.T) {
 	assert.Contains(t, s.Kubectl(t, "get", "-n", "kube-system", "daemonset/kube-proxy", "-o", "jsonpath={..image}"), ":v1.32.1")
 }
 
-func TestKilledClusterUpgrade(t *testing.T) {
+func TestRolesThatUpgradeBoth(t *testing.T) {
 	t.Parallel()
 
 	s := startSite(t, "controlPlanes: 1", "workers: 1", "talos: v1.9.6", "kubernetes: v1.32.0", "addons: false", "scheduleOnControlPlanes: true")
@@ -152,7 +152,7 @@ func (s *site) moveWorkloadTo(t *testing.T, node string) {
 	s.awaitSound(t)
 }
 
-func TestKilledReplacementsAndRemovals(t *testing.T) {
+func TestRolesThatReplaceAndRemove(t *testing.T) {
 	t.Parallel()
 
 	s := threeAndOne(t)
@@ -201,7 +201,7 @@ func TestKilledReplacementsAndRemovals(t *testing.T) {
 	inTurn(t, "remove_node on the etcd leader", remove("cp3", "cp1", "cp2"))
 }
 
-func TestKilledBackupAndRecovery(t *testing.T) {
+func TestRolesThatBackUpAndRecover(t *testing.T) {
 	t.Parallel()
 
 	s, backups := threeAndOne(t), t.TempDir()
