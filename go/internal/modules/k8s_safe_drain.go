@@ -103,7 +103,11 @@ func runSafeDrain(ctx context.Context, call *ansible.Call, opts *safeDrainOption
 		return err
 	}
 
-	names, err := kubenode.Names(ctx, client, opts.Names)
+	// Without a timeout the task has no deadline of its own, and the drain's has not begun.
+	looking, cancel := context.WithTimeout(ctx, cmp.Or(opts.Timeout, options.Timeout, defaultDrainTimeout))
+	defer cancel()
+
+	names, err := kubenode.Names(looking, client, opts.Names)
 	if err != nil {
 		return err
 	}
