@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/kube"
 )
 
@@ -30,7 +29,7 @@ type sieve[T metav1.Object, L runtime.Object] struct {
 }
 
 func (s sieve[T, L]) List(ctx context.Context, opts metav1.ListOptions) (*metav1.List, error) {
-	items, resourceVersion, err := forecast.List(ctx, s.source.List, opts, s.keep)
+	items, resourceVersion, err := kube.List(ctx, s.source.List, opts, s.keep)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/forecast/workload"
 	"daytwo.talos/internal/kube"
 )
@@ -22,7 +21,7 @@ func (j *job) release(ctx context.Context, pod *corev1.Pod, _ bool) error {
 // undoSurges gives the node's released pods back to their ReplicaSets, which then drop the less ready copy.
 func (j *job) undoSurges(ctx context.Context, node string) error {
 	return kube.Retry(ctx, func(ctx context.Context) error {
-		pods, _, err := forecast.List(ctx, j.client.CoreV1().Pods("").List, onNode(node), func(pod *corev1.Pod) bool {
+		pods, _, err := kube.List(ctx, j.client.CoreV1().Pods("").List, onNode(node), func(pod *corev1.Pod) bool {
 			return workload.Released(pod) && pod.DeletionTimestamp == nil
 		})
 		if err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -69,42 +68,8 @@ func into[T metav1.Object, L runtime.Object](
 		retrying := func(ctx context.Context, opts metav1.ListOptions) (L, error) {
 			return kube.Call(ctx, func(ctx context.Context) (L, error) { return list(ctx, opts) })
 		}
-		*items, _, err = List(ctx, retrying, metav1.ListOptions{}, keep)
+		*items, _, err = kube.List(ctx, retrying, metav1.ListOptions{}, keep)
 
 		return err
-	}
-}
-
-const pageSize = 500
-
-// List reads objects a page at a time, so that keep can shrink or drop each before the next page arrives.
-func List[T metav1.Object, L runtime.Object](
-	ctx context.Context, list func(context.Context, metav1.ListOptions) (L, error), opts metav1.ListOptions, keep func(T) bool,
-) (items []T, resourceVersion string, err error) {
-	for opts.Limit = pageSize; ; {
-		page, err := list(ctx, opts)
-		if err != nil {
-			return nil, "", err
-		}
-
-		err = meta.EachListItemWithAlloc(page, func(object runtime.Object) error {
-			if item, ok := object.(T); ok && keep(item) {
-				items = append(items, item)
-			}
-
-			return nil
-		})
-		if err != nil {
-			return nil, "", err
-		}
-
-		position, err := meta.ListAccessor(page)
-		if err != nil {
-			return nil, "", err
-		}
-
-		if opts.Continue = position.GetContinue(); opts.Continue == "" {
-			return items, position.GetResourceVersion(), nil
-		}
 	}
 }

@@ -19,7 +19,6 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/etcd"
 	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/forecast"
 	"daytwo.talos/internal/forecast/workload"
 	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/kubenode"
@@ -183,7 +182,7 @@ func (r *Run) fluxRows(ctx context.Context) []Row {
 		{Group: "kustomize.toolkit.fluxcd.io", Version: "v1", Resource: "kustomizations"},
 		{Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases"},
 	} {
-		objects, _, _ := forecast.List(ctx, r.kube.Dynamic.Resource(resource).List, metav1.ListOptions{}, func(*unstructured.Unstructured) bool { return true })
+		objects, _, _ := kube.List(ctx, r.kube.Dynamic.Resource(resource).List, metav1.ListOptions{}, func(*unstructured.Unstructured) bool { return true })
 
 		for _, object := range objects {
 			conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")

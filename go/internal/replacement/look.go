@@ -146,7 +146,7 @@ func (r *Run) storageNodes(ctx context.Context, members []cluster.Member) ([]str
 
 func (r *Run) pods(ctx context.Context, selector string) ([]*corev1.Pod, error) {
 	return kube.Call(ctx, func(ctx context.Context) ([]*corev1.Pod, error) {
-		pods, _, err := forecast.List(ctx, r.kube.CoreV1().Pods("").List, metav1.ListOptions{LabelSelector: selector}, func(pod *corev1.Pod) bool {
+		pods, _, err := kube.List(ctx, r.kube.CoreV1().Pods("").List, metav1.ListOptions{LabelSelector: selector}, func(pod *corev1.Pod) bool {
 			workload.Trim(pod)
 
 			return true
