@@ -86,7 +86,7 @@ func (g *gauge) changing(all []string) {
 	g.run("talos_image_pull", args{"images": images})
 	g.change("talos_config", args{"nodes": all, "patches": []string{"machine: {nodeLabels: {bench: measured}}"}, "settle_time": 0})
 	g.change("talos_k8s_upgrade", args{"version": "v1.31.0", "batch_size": "50%"})
-	g.change("talos_upgrade", args{"version": "v1.9.1", "nodes": all[3:15]})
+	g.change("talos_upgrade", args{"version": "v1.9.1", "nodes": all})
 	g.change("talos_rollback", args{"from_version": "v1.9.1", "nodes": all[3:5]})
 	g.change("talos_reboot", args{"nodes": []string{"cp2", "w19"}})
 	g.change("k8s_safe_drain", args{"name": "w47", "delete_options": args{"ignore_daemonsets": true}})
