@@ -102,3 +102,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTextThatBeginsWithWhiteSpaceSurvivesTheNextChange(t *testing.T) {
+	for _, text := range []string{"\nfirst\n", "\n  first\nsecond", " first\nsecond\n", "\tfirst\nsecond\n", "\n"} {
+		for _, version := range []release.Version{release.At(12, 0), release.At(14, 0)} {
+			raw := fmt.Sprintf("{version: v1alpha1, machine: {files: [{path: /var/a, op: create, content: %q}]}}", text)
+			if version.Minor == 14 {
+				raw += fmt.Sprintf("\n---\n{apiVersion: v1alpha1, kind: KubeInlineManifestConfig, name: cni, manifest: %q}", text)
+			}
+			cfg, err := nodeconfig.Parse([]byte(raw), version)
+			require.NoError(t, err, "%q on %s", text, version)
+			assert.Equal(t, text, cfg.RawV1Alpha1().MachineConfig.MachineFiles[0].FileContent)
+			assert.NoError(t, nodeconfig.CheckImmediate(cfg, cfg, version), "%q on %s", text, version)
+		}
+	}
+}

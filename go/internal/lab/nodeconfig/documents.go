@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -45,9 +46,38 @@ func (docs documents) encode() []byte {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	for _, doc := range docs {
-		_ = encoder.Encode(doc.fields) // what YAML decoded, it can encode
+		_ = encoder.Encode(quoteIndented(doc.fields)) // what YAML decoded, it can encode
 	}
 	return out.Bytes()
+}
+
+// quoteIndented returns a copy in which text that begins with white space is quoted. As a block, the encoder breaks it.
+func quoteIndented(value any) any {
+	switch value := value.(type) {
+	case string:
+		if strings.TrimLeft(value, " \t\n") != value && utf8.ValidString(value) {
+			return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: value}
+		}
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = quoteIndented(item)
+		}
+		return items
+	case map[string]any:
+		return quoteValues(value)
+	case map[any]any:
+		return quoteValues(value)
+	}
+	return value
+}
+
+func quoteValues[K comparable](mapping map[K]any) map[K]any {
+	quoted := make(map[K]any, len(mapping))
+	for key, value := range mapping {
+		quoted[key] = quoteIndented(value)
+	}
+	return quoted
 }
 
 // find returns the first document of a kind. The v1alpha1 document has none.

@@ -1,6 +1,7 @@
 package patch_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -194,4 +195,23 @@ func FuzzApply(f *testing.F) {
 
 		require.Equal(t, before, configtest.Text(t, document.New(config.Roots()...)))
 	})
+}
+
+func TestTextThatBeginsWithWhiteSpaceIsWrittenIntact(t *testing.T) {
+	for _, text := range []string{"\nfirst\n", "\n  first\nsecond", " first\nsecond\n", "\tfirst\nsecond\n", "\n"} {
+		files := fmt.Sprintf("[{path: /var/a, content: %q}]", text)
+
+		for _, c := range []struct{ config, patch string }{
+			{"machine: {files: " + files + "}", "debug: true"},
+			{"machine: {type: worker}", "machine: {files: " + files + "}"},
+			{"machine: {type: worker}", "[{op: add, path: /machine/files, value: " + files + "}]"},
+		} {
+			written := configtest.Text(t, configtest.Patched(t, configtest.Load(t, c.config), c.patch))
+
+			var got []struct{ Content string }
+
+			require.NoError(t, configtest.Load(t, written).Decode(document.V1Alpha1, "machine.files", &got))
+			assert.Equal(t, text, got[0].Content, c.patch)
+		}
+	}
 }
