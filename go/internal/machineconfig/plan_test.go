@@ -77,7 +77,10 @@ func TestPlan(t *testing.T) {
 
 		"a trial of the wanted config is confirmed": {active: sanA, saved: same, onTrial: true, patch: sanA, wantMode: machineconfig.NoReboot, wantNext: sanA},
 		"so is one that left nothing to compare":    {active: sanA, onTrial: true, baseline: same, whole: sanA, wantMode: machineconfig.NoReboot},
-		"a trial is not tried again":                {active: sanA, saved: same, onTrial: true, patch: sanA, mode: machineconfig.Try, wantMode: machineconfig.None},
+		"what seems a trial may hide a staged config": {
+			saved: sanA, onTrial: true, baseline: sanA, whole: same, wantMode: machineconfig.NoReboot, wantNext: same, want: []string{"warning staged_config_lost"},
+		},
+		"a trial is not tried again": {active: sanA, saved: same, onTrial: true, patch: sanA, mode: machineconfig.Try, wantMode: machineconfig.None},
 
 		"an old config would undo a live change": {active: sanA, baseline: same, whole: same, wantMode: machineconfig.NoReboot, want: []string{"blocker config_drift"}},
 		"a change in the config alone is fine":   {active: sanA, baseline: sanA, whole: same, wantMode: machineconfig.NoReboot},

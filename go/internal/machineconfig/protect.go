@@ -14,6 +14,7 @@ import (
 // The baseline is nil if there is none; whyNone then says why.
 func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
 	staged := p.protectStaged(baseline)
+	p.warnOfHiddenStaged()
 
 	if !p.whole || p.Mode == None || whyNone == untracked {
 		return
@@ -104,4 +105,17 @@ func (p *Plan) protectStaged(baseline *drift.Baseline) (lost []string) {
 	}
 
 	return lost
+}
+
+// warnOfHiddenStaged covers a staged config that passes for what a trial would revert to, as it does
+// after another trial has reverted. A blocker would stop every confirmation, and every rerun after a kill.
+func (p *Plan) warnOfHiddenStaged() {
+	if !p.whole || !p.Current.OnTrial || p.Current.Saved == nil || document.Equal(p.Wanted.Next(), p.Current.Saved) {
+		return
+	}
+
+	p.add(StagedLost, finding.Warning, "",
+		"the active config is taken to be on trial, so this config replaces the saved one, which differs in "+
+			pathsOf(document.Diff(p.Current.Saved, p.Submitted()))+". A staged config looks the same after someone's trial has reverted",
+		"If those changes were staged, stage them again. To stop here instead, refuse: [staged_config_lost].")
 }
