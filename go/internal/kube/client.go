@@ -63,6 +63,10 @@ func ForConfig(loaded *rest.Config) (*Client, error) {
 		return nil, unusable(err)
 	}
 
+	if config.ExecProvider != nil {
+		httpClient.Transport = loginDeadline{program: config.ExecProvider.Command, next: httpClient.Transport}
+	}
+
 	return newClient(config, httpClient, dialer)
 }
 
