@@ -10,6 +10,9 @@ import (
 	"daytwo.talos/internal/version"
 )
 
+// StaticPods selects the control plane's pods in kube-system.
+var StaticPods = metav1.ListOptions{LabelSelector: "k8s-app in (kube-apiserver,kube-controller-manager,kube-scheduler)"}
+
 // Component is one running part of Kubernetes.
 type Component struct {
 	// Name is kube-apiserver, kube-controller-manager, kube-scheduler or kubelet.
@@ -22,9 +25,7 @@ type Component struct {
 // and the kubelets. The API server's own answer would hide a half-done upgrade.
 func Components(ctx context.Context, client *kube.Client, members []Member) ([]Component, error) {
 	pods, err := kube.Call(ctx, func(ctx context.Context) (*corev1.PodList, error) {
-		return client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{
-			LabelSelector: "k8s-app in (kube-apiserver,kube-controller-manager,kube-scheduler)",
-		})
+		return client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, StaticPods)
 	})
 	if err != nil {
 		return nil, err

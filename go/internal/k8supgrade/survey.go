@@ -22,8 +22,6 @@ import (
 // settleTime lets a restart that an interrupted run began come to its end.
 const settleTime = 15 * time.Second
 
-var staticPods = metav1.ListOptions{LabelSelector: "k8s-app in (kube-apiserver,kube-controller-manager,kube-scheduler)"}
-
 // Survey is what a cluster runs and what its configs say.
 type Survey struct {
 	Facts
@@ -74,7 +72,7 @@ func (s *Survey) read(ctx context.Context, skip []string) error {
 	}
 
 	pods, err := kube.Call(ctx, func(ctx context.Context) (*corev1.PodList, error) {
-		return s.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, staticPods)
+		return s.client.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, cluster.StaticPods)
 	})
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/diagnose"
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/health"
@@ -51,7 +52,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 			return arrived(true, VersionOf(nodes[0].Status.NodeInfo.KubeletVersion), kube.NodeReady(nodes[0]))
 		})
 	} else {
-		err = kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), staticPods, func(pods []*corev1.Pod) bool {
+		err = kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
 			pod := staticPodOf(pods, move.Component, move.Node)
 			if pod == nil {
 				return arrived(false, to, false)
@@ -81,7 +82,7 @@ func (r *run) awaitPeers(ctx context.Context, move Move) error {
 
 	var down []finding.Finding
 
-	err := kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), staticPods, func(pods []*corev1.Pod) bool {
+	err := kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
 		down = nil
 
 		for _, part := range r.Parts {
