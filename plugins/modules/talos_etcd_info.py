@@ -187,9 +187,13 @@ alarms:
   elements: dict
   returned: always
   contains:
-    member:
+    member_id:
       description:
         - The ID of the member that raised it.
+      type: str
+    member:
+      description:
+        - The same as C(member_id).
       type: str
     alarm:
       description:

@@ -129,7 +129,10 @@ func defragmenting(t *testing.T, s *site) {
 		s.Fault(t, "cp1", "etcd-bloat", "3")
 		s.Fault(t, "cp2", "etcd-alarm")
 
-		assert.Equal(t, "NOSPACE", s.Module(t, "talos_etcd_info", nil).OK(t).Get("alarms.0.alarm"))
+		info := s.Module(t, "talos_etcd_info", nil).OK(t)
+		assert.Equal(t, "NOSPACE", info.Get("alarms.0.alarm"))
+		assert.Regexp(t, "^[0-9a-f]{16}$", info.Get("alarms.0.member_id"))
+		assert.Equal(t, info.Get("alarms.0.member_id"), info.Get("alarms.0.member"))
 		s.Module(t, "talos_etcd_snapshot", args{"dest": t.TempDir()}).OK(t)
 		s.cycle(t, "talos_etcd_defrag", args{})
 

@@ -19,8 +19,9 @@ const noSpace = "NOSPACE"
 
 // Alarm is an alarm that etcd has raised.
 type Alarm struct {
-	Member string `json:"member" doc:"The ID of the member that raised it."`
-	Alarm  string `json:"alarm" doc:"V(NOSPACE) or V(CORRUPT)."`
+	MemberID string `json:"member_id" doc:"The ID of the member that raised it."`
+	Member   string `json:"member" doc:"The same as C(member_id)."`
+	Alarm    string `json:"alarm" doc:"V(NOSPACE) or V(CORRUPT)."`
 }
 
 // Alarms lists the alarms. etcd keeps them in its log, so without quorum there are none to read.
@@ -35,7 +36,8 @@ func Alarms(ctx context.Context, api *talos.Client, state State) (alarms []Alarm
 
 		for _, message := range reply.GetMessages() {
 			for _, alarm := range message.GetMemberAlarms() {
-				alarms = append(alarms, Alarm{Member: etcdres.FormatMemberID(alarm.GetMemberId()), Alarm: alarm.GetAlarm().String()})
+				id := etcdres.FormatMemberID(alarm.GetMemberId())
+				alarms = append(alarms, Alarm{MemberID: id, Member: id, Alarm: alarm.GetAlarm().String()})
 			}
 		}
 
@@ -47,9 +49,9 @@ func Alarms(ctx context.Context, api *talos.Client, state State) (alarms []Alarm
 
 // Finding says what the alarm means, and what to do.
 func (a Alarm) Finding(state State, severity finding.Severity) finding.Finding {
-	member, _ := state.ByID(a.Member)
+	member, _ := state.ByID(a.MemberID)
 	raised := finding.Finding{
-		Code: AlarmRaised, Severity: severity, Node: cmp.Or(member.Label(), a.Member),
+		Code: AlarmRaised, Severity: severity, Node: cmp.Or(member.Label(), a.MemberID),
 		Message: fmt.Sprintf("its etcd has raised the alarm %s, so the cluster refuses writes.", a.Alarm),
 		Remedy:  "Replace that member. Do not disarm the alarm while it is in the cluster.",
 	}

@@ -146,7 +146,7 @@ func TestAStuckLearnerIsDescribed(t *testing.T) {
 func TestPlanDefrag(t *testing.T) {
 	const mib = 1 << 20
 
-	full := []etcd.Alarm{{Member: "0000000000000001", Alarm: "NOSPACE"}}
+	full := []etcd.Alarm{{MemberID: "0000000000000001", Alarm: "NOSPACE"}}
 
 	for name, c := range map[string]struct {
 		letters  string
