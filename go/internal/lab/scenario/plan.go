@@ -53,6 +53,14 @@ func (s Scenario) Plan() (*Plan, error) {
 		return nil, fmt.Errorf("a lab has 1 to %d control plane nodes and 0 to %d workers, not %d and %d",
 			MaxControlPlanes, MaxWorkers, s.ControlPlanes, s.Workers)
 	}
+	for name, duration := range map[string]Duration{
+		"rebootTime": s.RebootTime, "installTime": s.InstallTime, "podStartTime": s.PodStartTime,
+		"podStopTime": s.PodStopTime, "noticeTime": s.NoticeTime, "drainTimeout": s.DrainTimeout,
+	} {
+		if duration.Duration < 0 {
+			return nil, fmt.Errorf("%s: %s is negative", name, duration.Duration)
+		}
+	}
 	plan := &Plan{Scenario: s}
 	plan.Schematics = overlay(s.Schematics)
 	plan.ScheduleOnControlPlanes = cmp.Or(s.ScheduleOnControlPlanes, new(s.Workers == 0))
@@ -97,6 +105,9 @@ func (p *Plan) describe(m *Machine) (err error) {
 	m.Factory = cmp.Or(own.Factory, shared.Factory, "factory.talos.dev")
 	m.InstallImage = *cmp.Or(own.InstallImage, shared.InstallImage, new(m.Image.Image(m.Factory)))
 	m.InstallTime = cmp.Or(own.InstallTime, shared.InstallTime, &p.InstallTime).Duration
+	if m.InstallTime < 0 {
+		return fmt.Errorf("installTime: %s is negative", m.InstallTime)
+	}
 	m.Zone = cmp.Or(own.Zone, shared.Zone)
 	m.Labels = overlay(shared.Labels, own.Labels)
 	m.Capacity = overlay(DefaultCapacity(), shared.Capacity, own.Capacity)

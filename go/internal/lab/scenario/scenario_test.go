@@ -50,6 +50,8 @@ var refused = map[string]string{
 	"{format: 1, defaults: {schematic: abc}}": "not 64 hex digits",
 
 	"{format: 1, nodes: {w1: {addresses: [192.0.2.1]}}}": "not a loopback address",
+	"{format: 1, rebootTime: -2s}":                       "rebootTime: -2s is negative",
+	"{format: 1, nodes: {w1: {installTime: -1s}}}":       "w1: installTime: -1s is negative",
 }
 
 func TestABadScenarioIsRefusedWithItsCause(t *testing.T) {
