@@ -75,6 +75,10 @@ options:
       - The Kubernetes versions to pass through, as C(via) of M(daytwo.talos.talos_k8s_upgrade).
     type: list
     elements: str
+  image:
+    description:
+      - An installer image for every node. Each leg of Talos returns it with the tag of that leg's version.
+    type: str
   skip:
     description:
       - Workers to leave on their versions, by address or name.
@@ -164,6 +168,10 @@ legs:
         - The versions to pass through.
       type: list
       elements: str
+    image:
+      description:
+        - For a leg of Talos, O(image) at that leg's version. Otherwise empty.
+      type: str
 table:
   description:
     - The route as lines of text.

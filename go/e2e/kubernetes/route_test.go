@@ -18,6 +18,11 @@ func TestTalosAndKubernetesTakeTurnsUnderOneLock(t *testing.T) {
 
 	lab.Module(t, "talos_upgrade_route", args{"talos_version": "v1.12.6", "kubernetes_version": "v1.36.0"}).Fails(t, "kubernetes_incompatible")
 
+	candidate := lab.Module(t, "talos_upgrade_route", args{
+		"talos_version": "v1.13.0-rc.1", "kubernetes_version": "v1.31.0", "image": "registry.example/installer:v1.13.0-rc.1",
+	}).OK(t)
+	assert.Equal(t, "registry.example/installer:v1.12.6", candidate.Get("legs.1.image"))
+
 	rehearsal := lab.Playbook(t, together, vars, "--check").OK(t)
 	assert.Regexp(t, `(?s)1 +kubernetes +v1.11.6 +v1.30.5.*2 +talos +v1.12.6 +v1.30.5.*3 +kubernetes +v1.12.6 +v1.31.0`, rehearsal.Stdout)
 	assert.Positive(t, rehearsal.Recap.Changed)

@@ -18,6 +18,7 @@ type upgradeRouteOptions struct {
 	KubernetesVersion version.Version   `option:"kubernetes_version" required:"true" doc:"The Kubernetes version to end on."`
 	TalosVia          []version.Version `option:"talos_via" doc:"The Talos versions to pass through, as C(via) of M(daytwo.talos.talos_upgrade_plan)."`
 	KubernetesVia     []version.Version `option:"kubernetes_via" doc:"The Kubernetes versions to pass through, as C(via) of M(daytwo.talos.talos_k8s_upgrade)."`
+	Image             string            `option:"image" doc:"An installer image for every node. Each leg of Talos returns it with the tag of that leg's version."`
 	Skip              []string          `option:"skip" doc:"Workers to leave on their versions, by address or name."`
 	Timeout           time.Duration     `option:"timeout" default:"30m" doc:"How long the whole task may take. It waits only for nodes that an earlier run left in flight."`
 }
@@ -50,7 +51,7 @@ var _ = register(ansible.Module[upgradeRouteOptions, route.Route]{
 		defer connected.Close()
 
 		*result, err = route.Find(ctx, connected, call.Tracker, route.Goal{
-			Talos: opts.TalosVersion, TalosVia: opts.TalosVia,
+			Talos: opts.TalosVersion, TalosVia: opts.TalosVia, Image: opts.Image,
 			Kubernetes: k8supgrade.Goal{Version: opts.KubernetesVersion, Via: opts.KubernetesVia},
 		}, opts.Skip)
 		call.Summarize("Hops to Talos %s with Kubernetes %s: %d.", opts.TalosVersion, opts.KubernetesVersion, len(result.Hops))

@@ -53,6 +53,10 @@ func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, g
 	route := Route{Hops: hops, Legs: Legs(hops), Table: table(start.OldestTalos, oldest, hops)}
 	route.Arrived = len(hops) == 1 && oldest == goal.Kubernetes.Version && oldest == newest
 
+	if err := goal.nameInstallers(route.Legs); err != nil {
+		return Route{}, err
+	}
+
 	// What would stop the last Kubernetes hop should stop the first Talos hop too.
 	if len(hops) > 0 {
 		findings = slices.Concat(findings, survey.Removed(ctx, goal.Kubernetes.Version), finding.Blockers(survey.Check(goal.Kubernetes, nil)))

@@ -31,6 +31,8 @@ type Goal struct {
 	Talos      version.Version
 	TalosVia   []version.Version
 	Kubernetes k8supgrade.Goal
+	// Image is the installer for every node, if the operator named one.
+	Image string
 }
 
 // Hop is one pass over the cluster.
@@ -46,6 +48,7 @@ type Leg struct {
 	Kind    string   `json:"kind" doc:"V(talos) for the role C(rolling_upgrade), or V(kubernetes) for C(upgrade_kubernetes)."`
 	Version string   `json:"version" doc:"The version to end on."`
 	Via     []string `json:"via" doc:"The versions to pass through."`
+	Image   string   `json:"image" doc:"For a leg of Talos, O(image) at that leg's version. Otherwise empty."`
 }
 
 // Legs joins consecutive hops of one kind.
@@ -64,6 +67,26 @@ func Legs(hops []Hop) (legs []Leg) {
 	}
 
 	return legs
+}
+
+// nameInstallers gives each leg of Talos the goal's installer at that leg's version.
+func (g Goal) nameInstallers(legs []Leg) error {
+	for i, leg := range legs {
+		if leg.Kind != Talos || g.Image == "" {
+			continue
+		}
+
+		release, err := version.Parse(leg.Version)
+		if err != nil {
+			return err
+		}
+
+		if legs[i].Image, err = upgrade.ForLeg(g.Image, release, g.Talos); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
 // Plan takes Talos as far as the running Kubernetes allows, then Kubernetes

@@ -35,7 +35,12 @@ func legs(t *testing.T, from route.Start, to route.Goal) string {
 	hops, findings := route.Plan(from, to)
 	require.Empty(t, findings)
 
-	return fmt.Sprint(route.Legs(hops))
+	var shown []string
+	for _, leg := range route.Legs(hops) {
+		shown = append(shown, fmt.Sprintf("{%s %s %v}", leg.Kind, leg.Version, leg.Via))
+	}
+
+	return fmt.Sprint(shown)
 }
 
 func TestRoutes(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/version"
 )
 
@@ -139,4 +140,22 @@ func (m Machine) factory() string {
 	}
 
 	return cmp.Or(m.Factory, publicFactory)
+}
+
+// ForLeg fits an installer that was given for the goal to a release on the way there, or to the goal itself.
+// On the goal it keeps a digest, and a tag that names no other version.
+func ForLeg(reference string, release, goal version.Version) (string, error) {
+	installer, err := ParseInstaller(reference)
+	if err != nil {
+		return "", finding.Failf(finding.InvalidArgument, "image: %w", err)
+	}
+
+	switch tagged, _ := installer.release(); {
+	case installer.Digest != "" && !tagged.IsZero() && tagged != goal:
+		return "", finding.Failf(finding.InvalidArgument, "image: %s is not of version %s", reference, goal)
+	case release == goal && (tagged.IsZero() || tagged == goal):
+		return reference, nil
+	default:
+		return installer.at(release).String(), nil
+	}
 }

@@ -156,3 +156,33 @@ func FuzzParseInstaller(f *testing.F) {
 		require.Equal(t, mine, installer(derived.String()).Schematic, "whatever the config names, the running schematic is kept")
 	})
 }
+
+func TestEachLegGetsAnInstallerOfItsOwnVersion(t *testing.T) {
+	const repository = "registry.example:5000/installer"
+
+	digest := "@sha256:" + mine
+
+	for _, c := range []struct{ given, goal, onTheWay, atTheGoal string }{
+		{"", "1.13.0", ":v1.12.6", ""},
+		{":v1.13.0", "1.13.0", ":v1.12.6", ":v1.13.0"},
+		{":v1.11.0", "1.13.0", ":v1.12.6", ":v1.13.0"},
+		{":v1.13.0-rc.1", "1.13.0-rc.1", ":v1.12.6", ":v1.13.0-rc.1"},
+		{":v1.13.0-nvidia", "1.13.0", ":v1.12.6-nvidia", ":v1.13.0-nvidia"},
+		{":v1.13.0" + digest, "1.13.0", ":v1.12.6", ":v1.13.0" + digest},
+		{":latest", "1.13.0", ":v1.12.6", ":latest"},
+	} {
+		for release, want := range map[string]string{"1.12.6": c.onTheWay, c.goal: c.atTheGoal} {
+			image, err := upgrade.ForLeg(repository+c.given, v(release), v(c.goal))
+			require.NoError(t, err)
+			assert.Equal(t, repository+want, image)
+
+			_, err = upgrade.Request{Version: v(release), Image: image}.Goal()
+			assert.NoError(t, err)
+		}
+	}
+
+	for _, bad := range []string{"not an image", repository + ":v1.11.0" + digest} {
+		_, err := upgrade.ForLeg(bad, v("1.12.6"), v("1.13.0"))
+		assert.Equal(t, finding.InvalidArgument, finding.Reason(err), bad)
+	}
+}

@@ -22,8 +22,7 @@
     # The route is one for the whole cluster.
     rolling_upgrade_nodes: []
     rolling_upgrade_selector: ""
-    # An installer's tag is that of the last leg, so each leg supplies its own.
-    rolling_upgrade_image: "{{ __upgrade_cluster_given.image | regex_replace(':v[0-9.]+$', '') }}"
+    rolling_upgrade_image: "{{ __upgrade_cluster_leg.image }}"
   when: __upgrade_cluster_leg.kind == 'talos' and not __upgrade_cluster_paused
 
 - name: Note whether the maintenance window has closed

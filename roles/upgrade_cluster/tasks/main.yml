@@ -27,6 +27,7 @@
         kubernetes_version: "{{ upgrade_cluster_kubernetes_version }}"
         talos_via: "{{ upgrade_cluster_talos_via }}"
         kubernetes_via: "{{ upgrade_cluster_kubernetes_via }}"
+        image: "{{ __upgrade_cluster_given.image }}"
         skip: "{{ __upgrade_cluster_skip }}"
         accept: "{{ __upgrade_cluster_given.upgrade_kubernetes.accept }}"
         refuse: "{{ __upgrade_cluster_given.upgrade_kubernetes.refuse }}"
