@@ -13,13 +13,16 @@ const together = "playbooks/upgrade_cluster.yml"
 
 // Talos 1.12 does not support Kubernetes 1.29, so Kubernetes has to go first, and last.
 func TestTalosAndKubernetesTakeTurnsUnderOneLock(t *testing.T) {
+	const installer = "registry.example/siderolabs/installer:v1.12.6"
+
 	lab := labtest.Start(t, labtest.Options{Talos: "v1.11.6", Kubernetes: "v1.29.0"})
-	mark, vars := lab.Mark(t), args{"talos_version": "v1.12.6", "kubernetes_version": "v1.31.0"}
+	mark, vars := lab.Mark(t), args{"talos_version": "v1.12.6", "kubernetes_version": "v1.31.0", "installer_image": installer}
 
 	lab.Module(t, "talos_upgrade_route", args{"talos_version": "v1.12.6", "kubernetes_version": "v1.36.0"}).Fails(t, "kubernetes_incompatible")
 
 	candidate := lab.Module(t, "talos_upgrade_route", args{
-		"talos_version": "v1.13.0-rc.1", "kubernetes_version": "v1.31.0", "image": "registry.example/installer:v1.13.0-rc.1",
+		"talos_version": "v1.13.0-rc.1", "kubernetes_version": "v1.31.0", "talos_via": []string{"v1.12.6"},
+		"image": "registry.example/installer:v1.13.0-rc.1",
 	}).OK(t)
 	assert.Equal(t, "registry.example/installer:v1.12.6", candidate.Get("legs.1.image"))
 
@@ -33,6 +36,7 @@ func TestTalosAndKubernetesTakeTurnsUnderOneLock(t *testing.T) {
 	assertRuns(t, lab, "v1.31.0")
 	assert.Contains(t, lab.Talosctl(t, "-n", lab.Node(t, "cp1"), "version", "--short"), "v1.12.6")
 	assert.Equal(t, 1, lab.Boots(t, "cp1"))
+	assert.Len(t, lab.Journal(t).Of(journal.Upgrade).Where(func(e labtest.Entry) bool { return e.Object == installer }), 1)
 	assert.Len(t, lab.Journal(t).Of(journal.Write).Where(func(e labtest.Entry) bool {
 		return e.Object == "leases/kube-system/daytwo-talos-maintenance" && e.Details["verb"] == "delete"
 	}), 1, "the lock is released once")
