@@ -67,6 +67,11 @@ options:
     type: list
     elements: str
     aliases: [skip]
+  unfinished:
+    description:
+      - Nodes that an earlier run left cordoned, and that the next task sees to. While they all have this collection's cordon, a gate that got worse than the baseline only warns.
+    type: list
+    elements: str
   gates:
     description:
       - Further conditions. A bare name picks a ready-made gate.

@@ -404,6 +404,11 @@ hops:
           description:
             - By node, the boot that it was on when the plan was made.
           type: dict
+        unfinished:
+          description:
+            - The nodes of the next wave, if an earlier run left them all cordoned.
+          type: list
+          elements: str
 images:
   description:
     - By node, the installer images of all hops, for M(daytwo.talos.talos_image_pull).
@@ -430,6 +435,12 @@ open_target:
   description:
     - The target of that operation.
   type: str
+  returned: always
+unfinished:
+  description:
+    - The nodes of the first wave, if an earlier run left them all cordoned. It is for M(daytwo.talos.talos_health).
+  type: list
+  elements: str
   returned: always
 table:
   description:

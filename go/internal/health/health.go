@@ -45,7 +45,9 @@ type Options struct {
 	Gates []gate.Spec
 	// Nodes, if any, are the only ones judged, and Exclude are left out. Neither narrows etcd.
 	Nodes, Exclude []string
-	Mode           Mode
+	// Unfinished are nodes that an earlier run left cordoned, and that the caller sees to next.
+	Unfinished []string
+	Mode       Mode
 	// Baseline is used where no operation is open: pass on what Record returned.
 	Baseline []string
 	// Detached is for a run that opened no operation, so that it neither reads nor writes another's baseline.

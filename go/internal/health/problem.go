@@ -3,6 +3,8 @@ package health
 import (
 	"slices"
 
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cordon"
 	"daytwo.talos/internal/finding"
 )
 
@@ -66,6 +68,30 @@ func AtStart(problems []Problem, policy finding.Policy) []finding.Finding {
 			findings[i] = p.Finding
 			findings[i].Code = GateAlreadyFailing
 			findings[i].Remedy = "Repair it, or go on regardless with accept: [gate_already_failing:" + p.Object + "]."
+		}
+	}
+
+	return findings
+}
+
+// Postpone makes warnings of failed gates while all the unfinished nodes still have this collection's cordon.
+// Storage and databases that are bound to a node cannot recover until the cordon is lifted, so waiting for them would never end.
+func Postpone(findings []finding.Finding, members []cluster.Member, unfinished []string) []finding.Finding {
+	inService := func(node string) bool {
+		return !slices.ContainsFunc(members, func(m cluster.Member) bool {
+			return m.Is(node) && m.Object != nil && cordon.Of(m.Object).Kind == cordon.Owned
+		})
+	}
+
+	if len(unfinished) == 0 || slices.ContainsFunc(unfinished, inService) {
+		return findings
+	}
+
+	findings = slices.Clone(findings)
+
+	for i := range findings {
+		if f := &findings[i]; f.Code == GateFailed && f.Severity == finding.Blocker {
+			f.Severity, f.Remedy = finding.Warning, "It is checked again after "+finding.Names(unfinished)+", which an earlier run left cordoned."
 		}
 	}
 

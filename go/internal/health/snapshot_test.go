@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cordon"
 	"daytwo.talos/internal/etcd"
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/gate"
@@ -160,6 +162,24 @@ func TestAtTheStartOnlyEtcdAndOwnGatesBlock(t *testing.T) {
 
 	assert.Equal(t, []string{"gate_already_failing", "etcd_unhealthy"}, blockers(health.AtStart(problems, finding.Policy{})))
 	assert.Equal(t, []string{"etcd_unhealthy"}, blockers(health.AtStart(problems, finding.Policy{Accept: []string{"gate_failed:shop"}})))
+}
+
+func TestGatesArePostponedOnlyWhileEveryUnfinishedNodeHasOurCordon(t *testing.T) {
+	s := sound(3, unready("cni-w1"), failing(gate.Failure{Key: "k"}))
+	s.Members[1].Object.Annotations = map[string]string{cordon.Annotation: cordon.Mark("roll", time.Now())}
+	s.Members[1].Object.Spec.Unschedulable, s.Members[2].Object.Spec.Unschedulable = true, true
+
+	judge := func(unfinished ...string) []string {
+		return blockers(health.Postpone(health.Compare(s.Problems(), nil), s.Members, unfinished))
+	}
+
+	assert.Equal(t, []string{"daemonset_not_ready"}, judge("w1"))
+
+	for why, unfinished := range map[string][]string{
+		"none is named": nil, "one has a person's cordon": {"w1", "w2"}, "one is in service": {"w1", "w3"}, "one is unknown": {"w9"},
+	} {
+		assert.Contains(t, judge(unfinished...), "gate_failed", why)
+	}
 }
 
 func TestAWantedNodeThatHasNotRegisteredIsJudgedToo(t *testing.T) {

@@ -63,7 +63,7 @@ func (w *waiter) judge(ctx context.Context, thorough bool) (fresh bool, err erro
 	case w.recording:
 		w.findings = AtStart(w.problems, w.tracker.Policy)
 	case w.Mode == Record, w.Mode == Compared:
-		w.findings = Compare(w.problems, w.Baseline)
+		w.findings = Postpone(Compare(w.problems, w.Baseline), snapshot.Members, w.Unfinished)
 	default:
 		w.findings = Compare(w.problems, nil)
 	}

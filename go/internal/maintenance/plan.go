@@ -11,14 +11,15 @@ import (
 
 // Plan is a whole roll, as a role follows it.
 type Plan struct {
-	Nodes     []Outcome           `json:"nodes" doc:"One entry per selected node, from where it is to where it will end."`
-	Hops      []Hop               `json:"hops" doc:"The passes over the cluster, in order. Empty if there is nothing to do."`
-	Images    map[string][]string `json:"images" doc:"By node, the installer images of all hops, for M(daytwo.talos.talos_image_pull)."`
-	Skipped   []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
-	Endpoints []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
-	Operation string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
-	Target    string              `json:"open_target" doc:"The target of that operation."`
-	Table     []string            `json:"table" doc:"The plan as lines of text."`
+	Nodes      []Outcome           `json:"nodes" doc:"One entry per selected node, from where it is to where it will end."`
+	Hops       []Hop               `json:"hops" doc:"The passes over the cluster, in order. Empty if there is nothing to do."`
+	Images     map[string][]string `json:"images" doc:"By node, the installer images of all hops, for M(daytwo.talos.talos_image_pull)."`
+	Skipped    []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
+	Endpoints  []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
+	Operation  string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
+	Target     string              `json:"open_target" doc:"The target of that operation."`
+	Unfinished []string            `json:"unfinished" doc:"The nodes of the first wave, if an earlier run left them all cordoned. It is for M(daytwo.talos.talos_health)."`
+	Table      []string            `json:"table" doc:"The plan as lines of text."`
 }
 
 // Hop is one pass over the cluster.
@@ -29,11 +30,12 @@ type Hop struct {
 
 // Wave is nodes that go down together.
 type Wave struct {
-	Nodes   []string          `json:"nodes" doc:"The nodes' names."`
-	Action  string            `json:"action" doc:"V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
-	Version string            `json:"version" doc:"The version that the nodes end on."`
-	Images  map[string]string `json:"images" doc:"By node, the installer image."`
-	BootIDs map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
+	Nodes      []string          `json:"nodes" doc:"The nodes' names."`
+	Action     string            `json:"action" doc:"V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
+	Version    string            `json:"version" doc:"The version that the nodes end on."`
+	Images     map[string]string `json:"images" doc:"By node, the installer image."`
+	BootIDs    map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
+	Unfinished []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
 }
 
 func newPlan(seen survey, endpoints []string) Plan {
@@ -110,6 +112,23 @@ func (p *Plan) finish(released []Subject) {
 	}
 
 	p.Table = p.table()
+}
+
+// NoteUnfinished tells the health check before each wave of the first pass whether that wave takes only cordoned nodes.
+func (p *Plan) NoteUnfinished(cordoned []string) {
+	if len(p.Hops) == 0 {
+		return
+	}
+
+	before, waves := &p.Unfinished, p.Hops[0].Waves
+
+	for i := range waves {
+		if !slices.ContainsFunc(waves[i].Nodes, func(node string) bool { return !slices.Contains(cordoned, node) }) {
+			*before = waves[i].Nodes
+		}
+
+		before = &waves[i].Unfinished
+	}
 }
 
 func (p *Plan) table() []string {

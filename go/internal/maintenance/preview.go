@@ -78,6 +78,16 @@ func Preview(
 
 	result.finish(released)
 
+	var cordoned []string
+
+	for _, subject := range fit {
+		if scheduler.holds(subject.Node) {
+			cordoned = append(cordoned, subject.Name)
+		}
+	}
+
+	result.NoteUnfinished(cordoned)
+
 	return result, tracker.Judge("The roll cannot start, and nothing was changed.", append(findings, planned...)...)
 }
 

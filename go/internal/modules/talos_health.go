@@ -16,6 +16,7 @@ type healthOptions struct {
 
 	Nodes        []string      `option:"nodes" aliases:"node" doc:"Judge only these nodes, by address or Kubernetes name. The default is every node. etcd is always judged as a whole."`
 	Exclude      []string      `option:"exclude" aliases:"skip" doc:"Nodes to leave out, with their pods, such as those being worked on. Their etcd members still count."`
+	Unfinished   []string      `option:"unfinished" doc:"Nodes that an earlier run left cordoned, and that the next task sees to. While they all have this collection's cordon, a gate that got worse than the baseline only warns."`
 	Gates        []gate.Spec   `option:"gates" doc:"Further conditions. A bare name picks a ready-made gate."`
 	Baseline     string        `option:"baseline" default:"none" choices:"none,record,compare" doc:"V(none) wants everything healthy. V(record) reports what is broken as warnings, and notes it in the operation that M(daytwo.talos.k8s_maintenance_lock) opened; if that has a baseline already, it compares. V(compare) fails only on what is not in the baseline."`
 	Since        instant       `option:"since" doc:"An RFC 3339 time, such as the C(back_at) of an upgrade. A gate's reading from before it does not count."`
@@ -66,7 +67,7 @@ var _ = register(ansible.Module[healthOptions, health.Result]{
 		defer connected.Close()
 
 		*result, err = health.Await(ctx, connected, call.Tracker, health.Options{
-			Gates: opts.Gates, Nodes: opts.Nodes, Exclude: opts.Exclude, Mode: health.Mode(opts.Baseline),
+			Gates: opts.Gates, Nodes: opts.Nodes, Exclude: opts.Exclude, Unfinished: opts.Unfinished, Mode: health.Mode(opts.Baseline),
 			Since: time.Time(opts.Since), Soak: opts.Soak, Check: call.Check,
 			Lock: lock.Options{Token: opts.LockToken, Duration: opts.LockDuration, Purpose: "talos_health"},
 		})

@@ -14,7 +14,7 @@ type Node struct {
 	Name         string
 	ControlPlane bool
 	Leader       bool
-	// Drained nodes go first, since their capacity is out of use already.
+	// Drained nodes go first, since their capacity is out of use already, and by themselves, since no gate can pass before them.
 	Drained bool
 	Zone    string
 }
@@ -97,7 +97,7 @@ func takeBatch(workers []Node, limit int, together func([]string) bool) (batch [
 	for _, node := range workers[1:] {
 		grown := append(slices.Clone(batch), node.Name)
 
-		if len(batch) < limit && node.Zone == workers[0].Zone && (together == nil || together(grown)) {
+		if len(batch) < limit && node.Zone == workers[0].Zone && node.Drained == workers[0].Drained && (together == nil || together(grown)) {
 			batch = grown
 		} else {
 			rest = append(rest, node)

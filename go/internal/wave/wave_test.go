@@ -50,6 +50,7 @@ func TestCompose(t *testing.T) {
 		"zones go one at a time":                     {"w1@a w2@b w3@a w4@b w5@a", wave.Options{Size: size(t, "2")}, "[[w1 w3] [w5] [w2 w4]]"},
 		"nodes that do not fit together are parted":  {"w1 w2 w3", wave.Options{Size: size(t, "3"), Together: apart}, "[[w1 w3] [w2]]"},
 		"a worker that is drained already goes next": {"cp1 w1 w2!", wave.Options{}, "[[cp1] [w2] [w1]]"},
+		"and shares its wave with no fresh one":      {"w1 w2! w3!", wave.Options{Size: size(t, "3")}, "[[w2 w3] [w1]]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, c.want, fmt.Sprint(wave.Compose(nodes(c.nodes), c.opts)))

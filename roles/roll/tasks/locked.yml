@@ -26,6 +26,7 @@
     - name: Check the gates, and note what is broken already
       daytwo.talos.talos_health:
         baseline: record
+        unfinished: "{{ __roll_plan.unfinished }}"
       register: __roll_health
 
     - name: Keep what the gates found

@@ -12,6 +12,7 @@
 - name: Check the gates, as the real run would
   daytwo.talos.talos_health:
     baseline: record
+    unfinished: "{{ __roll_plan.unfinished }}"
   module_defaults:
     daytwo.talos.talos_health: "{{ __roll_gating }}"
   when: ansible_check_mode

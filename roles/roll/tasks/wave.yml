@@ -9,6 +9,7 @@
         baseline: compare
         since: "{{ __roll_step.back_at }}"
         soak: "{{ __roll_soak }}"
+        unfinished: "{{ roll_wave.unfinished }}"
       register: __roll_health
 
     - name: Keep the wave's results
