@@ -44,6 +44,8 @@ type Failure struct {
 	Gate string
 	// Key stays the same for as long as it is the same problem.
 	Key string
+	// Extent is how many parts are out, such as OSDs, where the gate can tell.
+	Extent int
 	// Node is the node that the object belongs to, if any.
 	Node    string
 	Message string
@@ -100,6 +102,10 @@ func (c *Check) Judge(object *unstructured.Unstructured, since time.Time) []Fail
 
 		failure := base
 		failure.Key, failure.Message, failure.Stale = strings.TrimSpace(base.Key+" "+name), subject+": "+finding.Shorten(text, longestMessage), stale
+
+		if c.extent != nil {
+			failure.Extent = c.extent(object, text)
+		}
 
 		return failure
 	}

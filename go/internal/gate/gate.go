@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -28,6 +29,9 @@ type Spec struct {
 	ReadingTime   string   `option:"reading_time" doc:"CEL that gives the time at which the object's status was read. A reading from before O(since) does not count."`
 	Allow         []string `option:"allow" doc:"Problems that may pass, by the name before their colon. For V(rook-ceph), health warnings such as V(RECENT_CRASH) and flags such as V(noout)."`
 	AllowEmpty    bool     `option:"allow_empty" default:"false" doc:"Whether the gate passes when there is no such object, or no such kind."`
+
+	// extent counts the parts that a problem of a ready-made gate has taken out.
+	extent func(object *unstructured.Unstructured, problem string) int
 }
 
 // UnmarshalText reads the name of a ready-made gate.

@@ -98,6 +98,29 @@ func TestReadyMadeGates(t *testing.T) {
 	}
 }
 
+func TestReadyMadeGatesCountWhatIsDown(t *testing.T) {
+	warn := func(details string) string {
+		return "status: {ceph: {health: HEALTH_WARN, details: {" + details + "}}}"
+	}
+
+	for name, c := range map[string]struct {
+		gate, kind, fields string
+		want               int
+	}{
+		"OSDs":                    {"rook-ceph", "CephCluster", warn(`OSD_DOWN: {message: "12 osds down"}`), 12},
+		"monitors":                {"rook-ceph", "CephCluster", warn(`MON_DOWN: {message: "2/5 mons down, quorum a,b,c"}`), 2},
+		"not a count that drifts": {"rook-ceph", "CephCluster", warn(`SLOW_OPS: {message: "7 slow ops"}`), 0},
+		"database instances":      {"cloudnative-pg", "Cluster", "spec: {instances: 3}, status: {readyInstances: 1}", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			failures := judge(t, gate.Spec{Name: c.gate}, c.kind, c.fields, time.Time{})
+
+			require.Len(t, failures, 1)
+			assert.Equal(t, c.want, failures[0].Extent)
+		})
+	}
+}
+
 func TestAReadingCountsOnlyIfItIsFromAfterTheGivenTime(t *testing.T) {
 	since := time.Date(2030, 1, 1, 12, 0, 0, 500, time.UTC)
 
@@ -153,6 +176,8 @@ func TestEveryMistakeIsNamedAtOnce(t *testing.T) {
 		"label_selector":                   {Name: "c", Kind: "Pod", Condition: "true", LabelSelector: "a in"},
 		"api_version":                      {Name: "d", Kind: "Pod", Condition: "true", APIVersion: "a/b/c"},
 		"OSD_DOWN cannot be allowed":       {Name: "rook-ceph", Allow: []string{"OSD_DOWN"}},
+		"health HEALTH_ERR cannot be":      {Name: "rook-ceph", Allow: []string{"health HEALTH_ERR"}},
+		"HEALTH_WARN cannot be allowed":    {Name: "rook-ceph", Allow: []string{"HEALTH_WARN"}},
 	}
 
 	var specs []gate.Spec

@@ -3,8 +3,12 @@ package gate
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 const (
@@ -37,7 +41,7 @@ var ready = map[string][]Spec{
 		{APIVersion: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Condition: fluxSettled, Message: fluxProgress, AllowEmpty: true},
 	},
 	"rook-ceph": {
-		{APIVersion: "ceph.rook.io", Kind: "CephCluster", Condition: cephHealth, ReadingTime: `self.status.ceph.lastChecked`},
+		{APIVersion: "ceph.rook.io", Kind: "CephCluster", Condition: cephHealth, ReadingTime: `self.status.ceph.lastChecked`, extent: daemonsDown},
 		// While one failure domain recovers, Rook shields each of the others with a budget of zero.
 		{
 			APIVersion: "policy/v1", Kind: "PodDisruptionBudget", AllowEmpty: true,
@@ -56,11 +60,29 @@ var ready = map[string][]Spec{
 		},
 	},
 	"cloudnative-pg": {{
-		APIVersion: "postgresql.cnpg.io", Kind: "Cluster",
+		APIVersion: "postgresql.cnpg.io", Kind: "Cluster", extent: instancesDown,
 		Condition: `self.metadata.?annotations[?"cnpg.io/hibernation"].orValue("") == "on" ||
 			self.?status.?phase.orValue("") == "Cluster in healthy state" && self.?status.?readyInstances.orValue(0) >= self.spec.instances`,
 		Message: `"%d of %d instances are ready (%s)".format([self.?status.?readyInstances.orValue(0), self.spec.instances, self.?status.?phase.orValue("no status")])`,
 	}},
+}
+
+// Ceph words these as "2 osds down" and "1/3 mons down, quorum a,b".
+var cephDown = regexp.MustCompile(`^(?:OSD|MON)_DOWN: (\d{1,5})\b`)
+
+func daemonsDown(_ *unstructured.Unstructured, problem string) (count int) {
+	if match := cephDown.FindStringSubmatch(problem); match != nil {
+		count, _ = strconv.Atoi(match[1])
+	}
+
+	return count
+}
+
+func instancesDown(object *unstructured.Unstructured, _ string) int {
+	wanted, _, _ := unstructured.NestedInt64(object.Object, "spec", "instances")
+	running, _, _ := unstructured.NestedInt64(object.Object, "status", "readyInstances")
+
+	return int(wanted - running)
 }
 
 // cephOutages are what a node's reboot itself causes. A gate that let them pass would guard nothing.
@@ -74,8 +96,12 @@ func (s Spec) readyMade() ([]Spec, error) {
 	}
 
 	for _, allowed := range s.Allow {
-		if s.Name == "rook-ceph" && slices.Contains(cephOutages, allowed) {
+		switch {
+		case s.Name != "rook-ceph":
+		case slices.Contains(cephOutages, allowed):
 			return nil, fmt.Errorf("%s cannot be allowed: it is the sign that Ceph has not recovered from the last node", allowed)
+		case strings.HasPrefix(strings.ToLower(allowed), "health"):
+			return nil, fmt.Errorf("%s cannot be allowed: name single checks, such as RECENT_CRASH, instead of the overall health", allowed)
 		}
 	}
 

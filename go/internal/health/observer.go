@@ -91,8 +91,10 @@ func (o *observer) look(ctx context.Context, kubernetesErr error, thorough bool)
 	var all []cluster.Member
 
 	if o.client != nil {
+		snapshot.Nodes = o.nodes.Items()
+
 		var nodes []corev1.Node
-		for _, node := range o.nodes.Items() {
+		for _, node := range snapshot.Nodes {
 			nodes = append(nodes, *node)
 		}
 

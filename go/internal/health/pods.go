@@ -12,6 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 
 	"daytwo.talos/internal/cluster"
@@ -83,7 +86,8 @@ func (s Snapshot) daemonSetProblems() []Problem {
 
 	var problems []Problem
 
-	members := s.readyMembers()
+	members, outNames := s.readyMembers(), s.nodesOut()
+	out := slices.DeleteFunc(slices.Clone(s.Nodes), func(node *corev1.Node) bool { return !slices.Contains(outNames, node.Name) })
 
 	for _, set := range s.DaemonSets {
 		name, status := set.Namespace+"/"+set.Name, set.Status
@@ -98,8 +102,8 @@ func (s Snapshot) daemonSetProblems() []Problem {
 			}
 		}
 
-		for _, node := range s.nodesOut() {
-			if best[place{set.UID, node}] == nil {
+		for _, node := range out {
+			if missing > 0 && best[place{set.UID, node.Name}] == nil && meantFor(set, node) {
 				missing--
 			}
 		}
@@ -115,6 +119,21 @@ func (s Snapshot) daemonSetProblems() []Problem {
 	}
 
 	return problems
+}
+
+// meantFor reports whether a DaemonSet may count a node among those that it wants a pod on.
+func meantFor(set *appsv1.DaemonSet, node *corev1.Node) bool {
+	pod := &corev1.Pod{Spec: set.Spec.Template.Spec}
+
+	// The controller itself adds tolerations for most of a node's own conditions.
+	repels := func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+	}
+
+	selected, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node)
+	_, repelled := schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, pod.Spec.Tolerations, repels, true)
+
+	return selected && !repelled
 }
 
 // nodesOut names the nodes whose pods are not judged.

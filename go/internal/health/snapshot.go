@@ -32,7 +32,9 @@ type Snapshot struct {
 	// Members are the nodes to judge.
 	Members []cluster.Member
 	// LeftOut names the cluster's other nodes.
-	LeftOut  map[string]bool
+	LeftOut map[string]bool
+	// Nodes are all that Kubernetes has, judged or not.
+	Nodes    []*corev1.Node
 	Machines map[string]Machine
 
 	// KubernetesErr is set if the API does not answer. Nothing below, and no member's Object, is then known.
@@ -166,11 +168,16 @@ func (s Snapshot) gateProblems() []Problem {
 				"Check that its operator runs and that the clocks agree, or allow a longer timeout."))
 		default:
 			problems = append(problems, problem(GateFailed, failure.Node, failure.Gate, sentence(failure.Message),
-				"Repair it or allow a longer timeout, then run again.", failure.Key))
+				"Repair it or allow a longer timeout, then run again.", gateKeys(failure)...))
 		}
 	}
 
 	return problems
+}
+
+// gateKeys has a key for each part that is out. The first is the failure's own, which is all that some baselines hold.
+func gateKeys(failure gate.Failure) []string {
+	return append([]string{failure.Key}, shortfall(failure.Key, max(failure.Extent, 1))[1:]...)
 }
 
 func sentence(text string) string { return strings.TrimRight(text, ". \n") + "." }

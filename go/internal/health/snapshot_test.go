@@ -64,6 +64,7 @@ func sound(workers int, damages ...damage) snapshot {
 			ObjectMeta: metav1.ObjectMeta{Name: name},
 			Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
 		}})
+		s.Nodes = append(s.Nodes, s.Members[i].Object)
 	}
 
 	for _, damage := range damages {
@@ -105,6 +106,18 @@ func w1LeftOut(s *snapshot) { s.Members, s.LeftOut["w1"] = slices.Delete(s.Membe
 
 func cniLacksOne(s *snapshot) { s.DaemonSets[0].Status.CurrentNumberScheduled-- }
 
+// w1Tainted makes w1 a node that the DaemonSet does not want a pod on, unless the controller tolerates the taint for it.
+func w1Tainted(key string) damage {
+	return func(s *snapshot) {
+		s.Nodes[1].Spec.Taints = []corev1.Taint{{Key: key, Effect: corev1.TaintEffectNoSchedule}}
+	}
+}
+
+func cniOnlyOnLabelled(s *snapshot) {
+	s.DaemonSets[0].Spec.Template.Spec.NodeSelector = map[string]string{"disks": "yes"}
+	s.Nodes[0].Labels, s.Nodes[2].Labels = map[string]string{"disks": "yes"}, map[string]string{"disks": "yes"}
+}
+
 func etcdMember(member etcd.Member) damage {
 	return func(s *snapshot) { s.Etcd.Members = append(s.Etcd.Members, member) }
 }
@@ -133,6 +146,20 @@ func TestWhatBlocks(t *testing.T) {
 		"a silent Kubernetes, and only once": {now: []damage{w1Down, func(s *snapshot) { s.KubernetesErr = errors.New("down") }}, want: []string{"kubernetes_unavailable"}},
 		"not a learner":                      {now: []damage{etcdMember(etcd.Member{Learner: true})}},
 		"a lost quorum":                      {now: []damage{func(s *snapshot) { s.Etcd.Listed = false }}, want: []string{"quorum_lost"}},
+
+		"not the pod of a cordoned node left out": {now: []damage{gone("cni-w1"), cniLacksOne, w1LeftOut, w1Tainted(corev1.TaintNodeUnschedulable)}},
+		"a missing pod, though a node left out repels its own": {
+			now: []damage{gone("cni-w1"), gone("cni-w2"), cniLacksOne, w1LeftOut, w1Tainted("dedicated")}, want: []string{"daemonset_not_ready"},
+		},
+		"or is not selected for one": {
+			now: []damage{gone("cni-w1"), gone("cni-w2"), cniLacksOne, w1LeftOut, cniOnlyOnLabelled}, want: []string{"daemonset_not_ready"},
+		},
+
+		"not as many OSDs down as at the start": {start: []damage{failing(gate.Failure{Key: "k", Extent: 2})}, now: []damage{failing(gate.Failure{Key: "k", Extent: 2})}},
+		"one more of them": {
+			start: []damage{failing(gate.Failure{Key: "k", Extent: 1})}, now: []damage{failing(gate.Failure{Key: "k", Extent: 2})}, want: []string{"gate_failed"},
+		},
+		"not one of them, by a baseline with no count": {start: []damage{failing(gate.Failure{Key: "k"})}, now: []damage{failing(gate.Failure{Key: "k", Extent: 1})}},
 
 		"not what was so at the start":             {start: []damage{unready("cni-w1")}, now: []damage{unready("cni-w1")}},
 		"the same trouble on another node":         {start: []damage{unready("cni-w1")}, now: []damage{unready("cni-w2")}, want: []string{"daemonset_not_ready"}},
