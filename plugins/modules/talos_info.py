@@ -217,6 +217,10 @@ nodes:
       description:
         - Whether its Kubernetes Node is unschedulable.
       type: bool
+    cordon_owner:
+      description:
+        - The owner of its cordon, if this collection set it.
+      type: str
     labels:
       description:
         - The labels of its Kubernetes Node.

@@ -57,6 +57,26 @@ func TestRollingConfigTakesACanaryAndThenTheRest(t *testing.T) {
 	assert.Empty(t, cp1.Journal(t).Since(mark).Where(byUs).Lines(), "with nothing to do it takes no lock")
 }
 
+func TestRollingConfigResumesThoughItsOwnCordonFailsAGate(t *testing.T) {
+	w2, w3 := use(t, "w2"), use(t, "w3")
+	gates := []args{{"name": "in-service", "api_version": "v1", "kind": "Node", "condition": "!self.?spec.?unschedulable.orValue(false)"}}
+
+	// This is what a run leaves that is killed after the drain of w3.
+	token := w2.Module(t, "k8s_maintenance_lock", args{"operation": "rolling_config"}).OK(t).Get("lock_token")
+	w2.Module(t, "talos_health", args{"baseline": "record", "gates": gates, "lock_token": token}).OK(t)
+	w2.Module(t, "talos_reboot", args{"nodes": "w3", "drain_only": true, "lock_token": token}).OK(t)
+
+	w2.Playbook(t, rollingConfig, quickly(args{
+		"talos_nodes": "w2,w3", "rolling_config_patches": []string{needsReboot},
+		"rolling_config_gates": gates, "rolling_config_health_timeout": "20s", "rolling_config_lock_token": token,
+	})).OK(t)
+	w2.Module(t, "k8s_maintenance_lock", args{"state": "absent", "lock_token": token}).OK(t)
+
+	assert.Equal(t, []string{"w3", "w2"}, appliedTo(t, w2.Lab, w2.startedAt))
+	assert.Equal(t, []int{1, 1}, []int{w2.reboots(), w3.reboots()})
+	assert.False(t, w3.cordoned())
+}
+
 func TestRollingConfigChangesNothingIfOneConfigIsBad(t *testing.T) {
 	lab := shared.Get(t)
 	mark := lab.Mark(t)

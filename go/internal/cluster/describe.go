@@ -6,6 +6,7 @@ import (
 	etcdres "github.com/siderolabs/talos/pkg/machinery/resources/etcd"
 	"github.com/siderolabs/talos/pkg/machinery/resources/v1alpha1"
 
+	"daytwo.talos/internal/cordon"
 	"daytwo.talos/internal/finding"
 	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/talos"
@@ -37,6 +38,7 @@ type Description struct {
 	KubernetesVersion string            `json:"kubernetes_version" doc:"The kubelet's version."`
 	KubernetesReady   bool              `json:"kubernetes_ready" doc:"Whether its Kubernetes Node is Ready."`
 	Cordoned          bool              `json:"cordoned" doc:"Whether its Kubernetes Node is unschedulable."`
+	CordonOwner       string            `json:"cordon_owner" doc:"The owner of its cordon, if this collection set it."`
 	Labels            map[string]string `json:"labels" doc:"The labels of its Kubernetes Node."`
 }
 
@@ -60,6 +62,10 @@ func Describe(node Node) Description {
 	if object := node.Object; object != nil {
 		described.KubernetesVersion, described.KubernetesReady = object.Status.NodeInfo.KubeletVersion, kube.NodeReady(object)
 		described.Cordoned, described.Labels = object.Spec.Unschedulable, object.Labels
+
+		if holder := cordon.Of(object); holder.Kind == cordon.Owned {
+			described.CordonOwner = holder.Owner
+		}
 	}
 
 	return described

@@ -31,6 +31,7 @@
     - name: Check the gates, and note what is broken already
       daytwo.talos.talos_health:
         baseline: record
+        unfinished: "{{ __rolling_config_unfinished[:1] | map(attribute='name') | list }}"
         lock_token: "{{ __rolling_config_lock.lock_token }}"
 
     - name: Take the canary, then each other node

@@ -13,7 +13,7 @@
     - name: Check the gates after {{ __rolling_config_node.name }}
       daytwo.talos.talos_health:
         baseline: compare
-        soak: "{{ rolling_config_canary_soak if __rolling_config_position == 0 else rolling_config_soak }}"
+        soak: "{{ rolling_config_canary_soak if __rolling_config_position == 0 or __rolling_config_node in __rolling_config_first else rolling_config_soak }}"
         lock_token: "{{ __rolling_config_lock.lock_token }}"
 
   rescue:
