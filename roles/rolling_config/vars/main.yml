@@ -66,6 +66,7 @@ __rolling_config_canaries: >-
     + __rolling_config_pending | selectattr('role', 'eq', 'worker') | list
   }}
 # A node that the interrupted run had drained goes first, since a gate may not pass until it is back.
-__rolling_config_unfinished: "{{ __rolling_config_pending | selectattr('cordon_owner', 'eq', 'talos_maintenance') | list if __rolling_config_lock.resumed else [] }}"
+__rolling_config_unfinished: >-
+  {{ __rolling_config_pending | selectattr('cordon_owner', 'eq', 'talos_maintenance') | list if __rolling_config_lock.resumed else [] }}
 __rolling_config_first: "{{ (__rolling_config_unfinished[:1] + __rolling_config_canaries[:1]) | unique }}"
 __rolling_config_order: "{{ __rolling_config_first + __rolling_config_pending | reject('in', __rolling_config_first) | list }}"
