@@ -2,17 +2,14 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"encoding/pem"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
-	"runtime/debug"
-	"time"
-
-	"go.etcd.io/bbolt"
+	"slices"
 
 	"daytwo.talos/internal/finding"
 )
@@ -32,56 +29,52 @@ var authorityKeys = [][]byte{
 	[]byte("/registry/configmaps/kube-system/extension-apiserver-authentication"),
 }
 
-// view opens the database read-only. bbolt trusts its file, so damage shows as a panic or a fault.
-func view(path string, read func(tx *bbolt.Tx, keys *bbolt.Bucket)) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+// view opens the database, and hands read the bucket of etcd's keys.
+func view(path string, read func(database *bolt, keys []byte) error) (err error) {
 	defer func() {
-		if recover() != nil {
-			err = errors.New("its pages are damaged")
-		}
-
 		if err != nil {
 			err = finding.Failf(Damaged, "it is not a usable etcd database: %w", err)
 		}
 	}()
 
-	stat, err := os.Stat(path)
-	if err != nil || stat.Size() == 0 {
-		return errors.Join(errors.New("it is empty"), err)
-	}
-
-	database, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: time.Second})
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 
-	defer database.Close()
+	defer file.Close()
 
-	return database.View(func(tx *bbolt.Tx) error {
-		if tx.Size() > stat.Size() {
-			return fmt.Errorf("it was cut short at %d of %d bytes", stat.Size(), tx.Size())
-		}
+	stat, err := file.Stat()
+	if err != nil || stat.Size() == 0 {
+		return errors.Join(errors.New("it is empty"), err)
+	}
 
-		keys := tx.Bucket([]byte("key"))
-		if keys == nil {
-			return errors.New("it has no keys")
-		}
+	database, err := openBolt(file, stat.Size())
+	if err != nil {
+		return err
+	}
 
-		read(tx, keys)
+	keys, err := database.get(database.root, "key")
+	if keys == nil {
+		return cmp.Or(err, errors.New("it has no keys"))
+	}
 
-		return nil
-	})
+	return read(database, keys)
 }
 
 // readRevision touches only a few pages, however large the file.
 func readRevision(path string) (revision int64, err error) {
-	err = view(path, func(tx *bbolt.Tx, keys *bbolt.Bucket) { revision = revisionOf(tx, keys) })
+	err = view(path, func(database *bolt, keys []byte) (err error) {
+		revision, err = revisionOf(database, keys)
+
+		return err
+	})
 
 	return revision, err
 }
 
 // revisionOf knows that keys are revisions, and that compaction may have removed the newest.
-func revisionOf(tx *bbolt.Tx, keys *bbolt.Bucket) int64 {
+func revisionOf(database *bolt, keys []byte) (int64, error) {
 	main := func(revision []byte) int64 {
 		if len(revision) < 8 {
 			return 0
@@ -90,57 +83,70 @@ func revisionOf(tx *bbolt.Tx, keys *bbolt.Bucket) int64 {
 		return int64(binary.BigEndian.Uint64(revision))
 	}
 
-	last, _ := keys.Cursor().Last()
+	var last []byte
 
-	if meta := tx.Bucket([]byte("meta")); meta != nil {
-		return max(main(last), main(meta.Get([]byte("finishedCompactRev"))))
-	}
+	lastErr := database.backward(keys, func(key, _ []byte) bool {
+		last = key
 
-	return main(last)
+		return false
+	})
+	meta, metaErr := database.get(database.root, "meta")
+	compacted, compactedErr := database.get(meta, "finishedCompactRev")
+
+	return max(main(last), main(compacted)), cmp.Or(lastErr, metaErr, compactedErr)
 }
 
 // readContents walks every key.
 func readContents(path string) (contents Contents, err error) {
-	err = view(path, func(tx *bbolt.Tx, keys *bbolt.Bucket) {
-		contents.Revision, contents.Peers = revisionOf(tx, keys), peersOf(tx)
-		cursor := keys.Cursor()
+	err = view(path, func(database *bolt, keys []byte) (err error) {
+		if contents.Revision, err = revisionOf(database, keys); err != nil {
+			return err
+		}
 
-		for revision, value := cursor.First(); revision != nil; revision, value = cursor.Next() {
+		if contents.Peers, err = peersOf(database); err != nil {
+			return err
+		}
+
+		return database.backward(keys, func(_, value []byte) bool {
 			for _, key := range authorityKeys {
 				// The value is a protocol buffer that opens with the key: a tag, a length, the bytes.
 				if len(value) > 2 && int(value[1]) == len(key) && bytes.HasPrefix(value[2:], key) {
-					contents.Authorities = append(contents.Authorities, Certificates(value)...)
+					contents.Authorities = append(Certificates(value), contents.Authorities...)
 				}
 			}
-		}
+
+			return true
+		})
 	})
 
 	return contents, err
 }
 
-func peersOf(tx *bbolt.Tx) (peers []string) {
-	members := tx.Bucket([]byte("members"))
-	if members == nil {
-		return nil
+func peersOf(database *bolt) (peers []string, err error) {
+	members, err := database.get(database.root, "members")
+	if err != nil {
+		return nil, err
 	}
 
-	cursor := members.Cursor()
-
-	for id, value := cursor.First(); id != nil; id, value = cursor.Next() {
+	err = database.backward(members, func(_, value []byte) bool {
 		var member struct {
 			PeerURLs []string `json:"peerURLs"`
 		}
 
 		if json.Unmarshal(value, &member) != nil || len(member.PeerURLs) == 0 {
-			continue
+			return true
 		}
 
 		if peer, err := url.Parse(member.PeerURLs[0]); err == nil {
 			peers = append(peers, peer.Hostname())
 		}
-	}
 
-	return peers
+		return true
+	})
+
+	slices.Reverse(peers)
+
+	return peers, err
 }
 
 // Certificates finds the PEM certificates anywhere in data, and returns them in DER.

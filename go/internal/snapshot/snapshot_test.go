@@ -332,6 +332,8 @@ func TestChooseSource(t *testing.T) {
 func FuzzVerify(f *testing.F) {
 	f.Add(uint16(8200), []byte{0xff, 0xff, 0xff})
 	f.Add(uint16(16394), []byte{0xff, 0x7f})
+	f.Add(uint16(16458), []byte("0X0000"))
+	f.Add(uint16(16481), []byte("0000001"))
 
 	whole := database(f, "ca")
 
