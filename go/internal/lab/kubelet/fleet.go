@@ -60,6 +60,8 @@ type Spec struct {
 	Cordon      bool
 	PodsUnready bool
 	StaticPods  []*corev1.Pod
+	// APIServerBack is when the API server answers again after a restart. Its readiness probe cannot pass sooner.
+	APIServerBack time.Time
 }
 
 // Options are the times that pods and nodes take.

@@ -79,6 +79,9 @@ func (f *Fleet) runPod(name string, pod *corev1.Pod, k kubelet, clock podClock) 
 		return
 	}
 	started := clock.seen.Add(annotatedTime(pod, startTimeKey, f.opts.PodStartTime))
+	if isMirror(pod) && pod.Labels["k8s-app"] == "kube-apiserver" && started.Before(k.APIServerBack) {
+		started = k.APIServerBack
+	}
 	if !startedIn(pod, k.Info.BootID) {
 		if !f.due(name, started) {
 			if podReady(pod) {

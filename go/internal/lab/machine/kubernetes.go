@@ -111,7 +111,7 @@ func (b *boot) kubeletState() kubelet.State {
 
 func (b *boot) kubeletSpec() kubelet.Spec {
 	spec := kubelet.Spec{
-		State: b.kubeletState(), Start: b.kubeletStart, Capacity: b.Capacity, StaticPods: b.staticPods,
+		State: b.kubeletState(), Start: b.kubeletStart, Capacity: b.Capacity, StaticPods: b.staticPods, APIServerBack: b.apiServerBack,
 		PodsUnready: b.afflictions.Has(fault.PodsUnready),
 		Cordon:      slices.Contains([]runtime.MachineStage{runtime.MachineStageUpgrading, runtime.MachineStageResetting, runtime.MachineStageShuttingDown}, b.stage),
 		Labels:      map[string]string{corev1.LabelHostname: b.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
