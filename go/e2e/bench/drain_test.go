@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/labtest"
 )
 
@@ -122,7 +123,7 @@ func drainOnce(t *testing.T, lab *labtest.Lab, work load, tool drainer, into *ti
 	stop := observe(t, lab, "bench", func(pods []*corev1.Pod) {
 		up := map[string]bool{}
 		for _, pod := range pods {
-			up[pod.Labels["app"]] = up[pod.Labels["app"]] || serving(pod)
+			up[pod.Labels["app"]] = up[pod.Labels["app"]] || kube.PodReady(pod)
 		}
 
 		for i := range work.deployments {

@@ -96,15 +96,9 @@ func awaitPods(t *testing.T, lab *labtest.Lab, count int) {
 	defer cancel()
 
 	require.NoError(t, kube.Until(ctx, lab.Kube(t).CoreV1().Pods("bench"), metav1.ListOptions{}, func(pods []*corev1.Pod) bool {
-		return len(pods) == count && !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !serving(pod) })
+		return len(pods) == count && !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !kube.PodReady(pod) })
 	}))
 	time.Sleep(700 * time.Millisecond)
-}
-
-func serving(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
 }
 
 // observe calls look with the pods of a namespace after each change, until stop is called.

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"daytwo.talos/internal/kube"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/labtest"
 )
@@ -112,12 +113,12 @@ func upgradeOnce(t *testing.T, lab *labtest.Lab, playbook string, vars labtest.A
 			switch {
 			case !isNew && pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending:
 				starting[pod.UID] = now
-			case isNew && serving(pod):
+			case isNew && kube.PodReady(pod):
 				run.newPods = append(run.newPods, span{bound, now})
 				delete(starting, pod.UID)
-			case !isNew && !serving(pod) && pod.Status.Phase == corev1.PodRunning:
+			case !isNew && !kube.PodReady(pod) && pod.Status.Phase == corev1.PodRunning:
 				lapsed[pod.UID] = true
-			case lapsed[pod.UID] && serving(pod):
+			case lapsed[pod.UID] && kube.PodReady(pod):
 				run.restarts = append(run.restarts, span{now.Add(-podStartTime), now})
 				delete(lapsed, pod.UID)
 			}

@@ -62,10 +62,7 @@ func Describe(node Node) Description {
 	if object := node.Object; object != nil {
 		described.KubernetesVersion, described.KubernetesReady = object.Status.NodeInfo.KubeletVersion, kube.NodeReady(object)
 		described.Cordoned, described.Labels = object.Spec.Unschedulable, object.Labels
-
-		if holder := cordon.Of(object); holder.Kind == cordon.Owned {
-			described.CordonOwner = holder.Owner
-		}
+		described.CordonOwner = cordon.Of(object).Owner
 	}
 
 	return described
