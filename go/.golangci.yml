@@ -34,7 +34,7 @@ linters:
       # Tables of drain cases read as sentences only with bare builder names.
       - linters: [revive]
         text: "dot-imports"
-        source: internal/forecast/fixture
+        source: internal/k8s/forecast/fixture
 formatters:
   enable: [gofmt, goimports]
   settings:

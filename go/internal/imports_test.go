@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -13,88 +14,107 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A package may import from its own layer and from those before it.
-const (
-	basics = iota
-	clients
-	work
-	contract
-	wiring
-	// The lab judges the product, so the two share no code.
-	lab
-)
+// groups are the product's, from the bottom up.
+var groups = []string{"base", "client", "config", "k8s", "cluster", "maintenance", "ops", "ansible"}
 
-var layers = map[int][]string{
-	basics:   {"internal/atomicfile", "internal/finding", "internal/home", "internal/progress", "internal/version"},
-	clients:  {"internal/kube", "internal/talos"},
-	contract: {"internal/ansible", "internal/docgen"},
-	wiring:   {"internal/modules", "cmd/daytwo-talos"},
-	lab:      {"internal/lab", "internal/labtest", "cmd/talos-lab"},
+// composites are the operations that are made of others.
+var composites = []string{"ops/route", "ops/replacement"}
+
+func within(pkg string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") })
 }
 
-func layerOf(path string) int {
-	for layer, folders := range layers {
-		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }) {
-			return layer
-		}
+func isLab(pkg string) bool { return within(pkg, "lab", "labtest", "cmd/talos-lab") }
+
+// rank is the position of a package's group, or -1 if it has none.
+func rank(pkg string) int {
+	if pkg == "cmd/daytwo-talos" {
+		return len(groups)
 	}
 
-	return work
+	return slices.IndexFunc(groups, func(group string) bool { return within(pkg, group) })
 }
 
-func mayImport(file, imported string) bool {
-	switch from, to := layerOf(file), layerOf(imported); {
-	case from == lab:
-		return to == lab
-	case strings.HasSuffix(file, "_test.go"):
-		return true
-	case from == contract:
-		return to == contract || to == basics
+func mayImport(pkg, imported string) bool {
+	switch {
+	case isLab(pkg) || isLab(imported):
+		return isLab(pkg) && isLab(imported)
+	case within(imported, "ansible/modules"):
+		return within(pkg, "cmd")
+	case within(pkg, "ansible") && !within(pkg, "ansible/modules"):
+		return within(imported, "base", "ansible")
+	case within(pkg, "config"):
+		return within(imported, "base", "config")
+	case within(pkg, "k8s") && within(imported, "client/talos", "config"):
+		return false
+	case within(pkg, "ops") && within(imported, "ops"):
+		return within(pkg, composites...) || within(imported, pkg)
 	default:
-		return to <= from
+		return rank(imported) >= 0 && rank(imported) <= rank(pkg)
 	}
 }
 
-func TestImportsPointOneWay(t *testing.T) {
-	source, judged := os.DirFS(".."), 0
+// eachSource visits the Go files that are not tests, with their package's path below internal.
+func eachSource(t *testing.T, visit func(file, pkg string, text []byte)) {
+	t.Helper()
+
+	source, visited := os.DirFS(".."), 0
 
 	for _, root := range []string{"cmd", "internal"} {
-		require.NoError(t, fs.WalkDir(source, root, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") {
+		require.NoError(t, fs.WalkDir(source, root, func(file string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
 				return err
 			}
 
-			file, err := parser.ParseFile(token.NewFileSet(), "../"+path, nil, parser.ImportsOnly)
-			if err != nil {
-				return err
-			}
+			text, err := fs.ReadFile(source, file)
+			visit(file, strings.TrimPrefix(path.Dir(file), "internal/"), text)
+			visited++
 
-			for _, spec := range file.Imports {
-				if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "daytwo.talos/"); ours {
-					judged++
-
-					assert.True(t, mayImport(path, imported), "%s may not import %s", path, imported)
-				}
-			}
-
-			return nil
+			return err
 		}))
 	}
 
-	assert.NotZero(t, judged)
+	require.NotZero(t, visited)
+}
+
+func TestEveryPackageHasAGroupAndImportsPointOneWay(t *testing.T) {
+	eachSource(t, func(file, pkg string, text []byte) {
+		assert.True(t, isLab(pkg) || rank(pkg) >= 0, "%s is in none of the groups %v", file, groups)
+
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, text, parser.ImportsOnly)
+		require.NoError(t, err)
+
+		for _, spec := range parsed.Imports {
+			if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "daytwo.talos/internal/"); ours {
+				assert.True(t, mayImport(pkg, imported), "%s may not import %s", file, imported)
+			}
+		}
+	})
+}
+
+func TestOnlyTheTalosClientCallsTheMachineAPI(t *testing.T) {
+	eachSource(t, func(file, pkg string, text []byte) {
+		assert.False(t, !isLab(pkg) && pkg != "client/talos" && strings.Contains(string(text), "MachineClient."), file)
+	})
 }
 
 func TestEachWrongDirectionIsRefused(t *testing.T) {
-	for file, imported := range map[string]string{
-		"internal/finding/code.go":         "internal/kube",
-		"internal/talos/node.go":           "internal/cluster",
-		"internal/drain/drain.go":          "internal/ansible",
-		"internal/kubenode/node.go":        "internal/modules",
-		"internal/ansible/run.go":          "internal/drain",
-		"internal/modules/talos_info.go":   "internal/lab/release",
-		"internal/lab/audit/audit_test.go": "internal/version",
-		"cmd/talos-lab/up.go":              "internal/finding",
+	for pkg, imported := range map[string]string{
+		"base/finding":    "client/kube",
+		"client/talos":    "cluster",
+		"config/patch":    "client/talos",
+		"k8s/drain":       "client/talos",
+		"k8s/forecast":    "config/document",
+		"cluster/etcd":    "maintenance/lock",
+		"ops/upgrade":     "ops/removal",
+		"ops/route":       "ansible",
+		"ansible":         "k8s/drain",
+		"ansible/docgen":  "ansible/modules",
+		"ansible/modules": "lab/release",
+		"lab/audit":       "base/version",
+		"maintenance":     "stray",
+		"stray":           "base/finding",
 	} {
-		assert.False(t, mayImport(file, imported), "%s imports %s", file, imported)
+		assert.False(t, mayImport(pkg, imported), "%s imports %s", pkg, imported)
 	}
 }

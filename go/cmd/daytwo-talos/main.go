@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/ansible"
-	"daytwo.talos/internal/docgen"
-	"daytwo.talos/internal/modules"
+	"daytwo.talos/internal/ansible/docgen"
+	"daytwo.talos/internal/ansible/modules"
 )
 
 // version must equal the one in galaxy.yml, or the collection refuses this binary.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/labtest"
 )
 

@@ -19,7 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/labtest"
 )
 

@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"daytwo.talos/internal/kube"
+	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/labtest"
 )

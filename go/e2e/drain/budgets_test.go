@@ -13,7 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	. "daytwo.talos/internal/forecast/fixture"
+	. "daytwo.talos/internal/k8s/forecast/fixture"
 	"daytwo.talos/internal/labtest"
 )
 

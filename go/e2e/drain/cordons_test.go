@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	. "daytwo.talos/internal/forecast/fixture"
+	. "daytwo.talos/internal/k8s/forecast/fixture"
 	"daytwo.talos/internal/labtest"
 )
 

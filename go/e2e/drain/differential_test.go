@@ -17,7 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	. "daytwo.talos/internal/forecast/fixture"
+	. "daytwo.talos/internal/k8s/forecast/fixture"
 	"daytwo.talos/internal/labtest"
 )
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	. "daytwo.talos/internal/forecast/fixture"
+	. "daytwo.talos/internal/k8s/forecast/fixture"
 	"daytwo.talos/internal/labtest"
 )
 

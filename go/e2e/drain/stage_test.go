@@ -25,7 +25,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	. "daytwo.talos/internal/forecast/fixture"
+	. "daytwo.talos/internal/k8s/forecast/fixture"
 	"daytwo.talos/internal/labtest"
 )
 

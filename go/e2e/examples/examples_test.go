@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/ansible/modules"
 	"daytwo.talos/internal/labtest"
-	"daytwo.talos/internal/modules"
 )
 
 const prefix = "daytwo.talos."

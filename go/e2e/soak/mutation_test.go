@@ -44,15 +44,15 @@ func (p plan) with(change func(*plan)) plan {
 
 var mutants = []mutant{
 	{
-		"quorum", "etcd/quorum.go", "func (s State) CanStop(node string) []finding.Finding {", "return nil",
+		"quorum", "cluster/etcd/quorum.go", "func (s State) CanStop(node string) []finding.Finding {", "return nil",
 		on(reboot, "cp2", after(1, "cp3", fault.EtcdDown)), "audit: quorum",
 	},
 	{
-		"leadership-is-handed-off", "etcd/leadership.go", "own, _ := state.On(node)", "own.Leader = false",
+		"leadership-is-handed-off", "cluster/etcd/leadership.go", "own, _ := state.On(node)", "own.Leader = false",
 		on(reboot, "cp1"), "audit: leader-handoff",
 	},
 	{
-		"drain-first", "drain/drain.go", "if p.InPlace {\n\t\treturn nil\n\t}", "return nil",
+		"drain-first", "k8s/drain/drain.go", "if p.InPlace {\n\t\treturn nil\n\t}", "return nil",
 		on(reboot, "").with(func(p *plan) { p.nodes = allNodes }), "audit: drain-first",
 	},
 	{
@@ -64,11 +64,11 @@ var mutants = []mutant{
 		on(reboot, "w1", after(0, "w1", fault.NeverReturns)), "audit: early-uncordon",
 	},
 	{
-		"a-lost-reply-is-observed", "talos/node.go", "_, err = n.attempt(ctx, conn, timeout, rpc)", "if Transient(err) { _, err = n.attempt(ctx, conn, timeout, rpc) }",
+		"a-lost-reply-is-observed", "client/talos/node.go", "_, err = n.attempt(ctx, conn, timeout, rpc)", "if Transient(err) { _, err = n.attempt(ctx, conn, timeout, rpc) }",
 		on(reboot, "w1", after(0, "w1", fault.DropReply)), "an extra reboot",
 	},
 	{
-		"cordons-have-owners", "cordon/cordon.go", "func (h Holder) Is(owner string) bool {", "return h.Kind != None",
+		"cordons-have-owners", "k8s/cordon/cordon.go", "func (h Holder) Is(owner string) bool {", "return h.Kind != None",
 		on(reboot, "w1").with(func(p *plan) { p.cordoned = "w1" }), "audit: foreign-cordon",
 	},
 	{
@@ -76,27 +76,27 @@ var mutants = []mutant{
 		on(upgrade, "w1"), "audit: lock",
 	},
 	{
-		"state-lives-in-the-cluster", "operation/store.go", "record Record, stored *corev1.ConfigMap) error {", "record.Flights = nil",
+		"state-lives-in-the-cluster", "maintenance/operation/store.go", "record Record, stored *corev1.ConfigMap) error {", "record.Flights = nil",
 		on(reboot, "w1", after(3, "", sigkill)).with(func(p *plan) { p.cordoned = "w1" }), "an extra reboot",
 	},
 	{
-		"preserve-is-never-sent", "talos/lifecycle.go", "RebootMode: machine.UpgradeRequest_DEFAULT}", "request.Preserve = true",
+		"preserve-is-never-sent", "client/talos/lifecycle.go", "RebootMode: machine.UpgradeRequest_DEFAULT}", "request.Preserve = true",
 		on(upgrade, "w1"), "audit: unchecked-upgrade",
 	},
 	{
-		"the-apply-mode-is-always-set", "machineconfig/send.go", "data, err := config.Bytes()", "mode = 0",
+		"the-apply-mode-is-always-set", "cluster/machineconfig/send.go", "data, err := config.Bytes()", "mode = 0",
 		on(configure, "w1", after(2, "", sigkill)), "an extra reboot",
 	},
 	{
-		"no-secret-in-any-output", "machineconfig/document/mask.go", "func (p Place) isSecret(scalar *yaml.Node) bool {", "return false",
+		"no-secret-in-any-output", "config/document/mask.go", "func (p Place) isSecret(scalar *yaml.Node) bool {", "return false",
 		on(configure, "w1"), "a secret is in the output",
 	},
 	{
-		"calls-move-to-another-endpoint", "kube/failover.go", "func (d *failoverDialer) moveOn(failed string) {", "return",
+		"calls-move-to-another-endpoint", "client/kube/failover.go", "func (d *failoverDialer) moveOn(failed string) {", "return",
 		on(upgrade, "w1", after(1, fault.VIP, fault.KubernetesRefused)), "the run stopped, although it could have finished",
 	},
 	{
-		"calls-have-deadlines", "talos/node.go", "rpc RPC) (elsewhere bool, err error) {",
+		"calls-have-deadlines", "client/talos/node.go", "rpc RPC) (elsewhere bool, err error) {",
 		`if n.address != "" { return false, rpc(client.WithNode(ctx, n.address), conn.api) }`,
 		on(upgrade, "w1", after(1, "cp1", fault.EndpointSilent)), "the run stopped, although it could have finished",
 	},

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/base/progress"
 )
 
 // Call is one run of a module. Its methods are safe for concurrent use.

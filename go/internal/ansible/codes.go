@@ -1,6 +1,6 @@
 package ansible
 
-import "daytwo.talos/internal/finding"
+import "daytwo.talos/internal/base/finding"
 
 var (
 	binaryMismatch = finding.Define("binary_mismatch", "The daytwo-talos binary is of another version than the collection.")

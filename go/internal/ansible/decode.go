@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 // decoder fills an options struct from JSON values, and collects every problem instead of stopping at the first.

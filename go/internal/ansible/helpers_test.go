@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"daytwo.talos/internal/ansible"
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 var testBlocker = finding.Define("test_blocker", "A code of these tests.")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 // PolicyOptions is embedded by modules that raise findings. It becomes the policy of the call's tracker.

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 // Main is the whole life of a module's process, and returns its exit code.

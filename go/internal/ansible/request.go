@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 // request is an arguments file: the task's options, Ansible's own keys, and those of our action plugin.

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"reflect"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
 )
 
 // CommonResult holds the keys that every module returns beside its own.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
 )
 
 // Runner runs modules.

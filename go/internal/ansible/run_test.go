@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"daytwo.talos/internal/ansible"
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 func TestModuleIsFoundByAnyOfItsNames(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"daytwo.talos/internal/home"
+	"daytwo.talos/internal/base/home"
 )
 
 // setScalar converts leniently, since ad hoc arguments are all strings. Its errors continue "option x ...".

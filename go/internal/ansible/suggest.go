@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 // suggest is the sentence that follows "x is unknown".

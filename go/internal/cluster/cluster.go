@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/kube"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/client/talos"
 )
 
 // Options says how to reach a cluster.

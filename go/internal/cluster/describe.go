@@ -6,10 +6,10 @@ import (
 	etcdres "github.com/siderolabs/talos/pkg/machinery/resources/etcd"
 	"github.com/siderolabs/talos/pkg/machinery/resources/v1alpha1"
 
-	"daytwo.talos/internal/cordon"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/kube"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/client/talos"
+	"daytwo.talos/internal/k8s/cordon"
 )
 
 // TalosNotReady is the code for a machine that is not as a running one should be.

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/base/finding"
 )
 
 // Mismatch is the reason given when the two sets of credentials lead to two clusters.

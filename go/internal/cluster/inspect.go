@@ -12,8 +12,8 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 	"golang.org/x/sync/errgroup"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/talos"
 )
 
 // Node is what a member says of itself.

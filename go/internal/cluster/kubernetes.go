@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"daytwo.talos/internal/kube"
-	"daytwo.talos/internal/version"
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/client/kube"
 )
 
 // StaticPods selects the control plane's pods in kube-system.

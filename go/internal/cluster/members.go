@@ -11,8 +11,9 @@ import (
 	clusterres "github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 	corev1 "k8s.io/api/core/v1"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/base/address"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/talos"
 )
 
 // Member is a node as the cluster lists it, whether or not it answers.
@@ -89,7 +90,7 @@ func (c *Cluster) TalosMembers(ctx context.Context) ([]Member, error) {
 	}
 
 	for _, text := range named {
-		address, err := talos.ParseNode(text)
+		address, err := address.ParseNode(text)
 		if err != nil || find(members, address) >= 0 {
 			continue
 		}
@@ -108,7 +109,7 @@ func (c *Cluster) Resolve(ctx context.Context, given []string) ([]Member, error)
 	hosts := make([]string, len(given))
 
 	for i, text := range given {
-		host, err := talos.ParseNode(text)
+		host, err := address.ParseNode(text)
 		if err != nil {
 			return nil, finding.Failf(finding.InvalidArgument, "nodes: %w", err)
 		}
@@ -227,8 +228,8 @@ func MembersOf(nodes []corev1.Node) []Member {
 		member := Member{Name: node.Name, ControlPlane: controlPlane, Object: node}
 
 		for _, kind := range []corev1.NodeAddressType{corev1.NodeInternalIP, corev1.NodeExternalIP} {
-			for _, address := range node.Status.Addresses {
-				if host, err := talos.ParseNode(address.Address); err == nil && address.Type == kind {
+			for _, listed := range node.Status.Addresses {
+				if host, err := address.ParseNode(listed.Address); err == nil && listed.Type == kind {
 					member.Addresses = append(member.Addresses, host)
 				}
 			}

@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/base/address"
+	"daytwo.talos/internal/base/finding"
 )
 
 // Selection narrows a list of members. The zero value keeps all.
@@ -57,7 +57,7 @@ func (s Selection) Apply(members, all []Member) ([]Member, error) {
 
 // NameOf finds the name of the member that an option names by name or address.
 func NameOf(members []Member, option, text string) (string, error) {
-	host, err := talos.ParseNode(text)
+	host, err := address.ParseNode(text)
 	if err != nil {
 		return "", finding.Failf(finding.InvalidArgument, "%s: %w", option, err)
 	}

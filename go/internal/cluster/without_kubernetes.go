@@ -9,8 +9,9 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 	clusterres "github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/base/address"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/talos"
 )
 
 // TalosMembersWith is TalosMembers, with further nodes given by name or address.
@@ -19,7 +20,7 @@ func (c *Cluster) TalosMembersWith(ctx context.Context, given []string) ([]Membe
 	hosts := make([]string, len(given))
 
 	for i, text := range given {
-		host, err := talos.ParseNode(text)
+		host, err := address.ParseNode(text)
 		if err != nil {
 			return nil, finding.Failf(finding.InvalidArgument, "nodes: %w", err)
 		}

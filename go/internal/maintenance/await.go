@@ -13,10 +13,11 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 	corev1 "k8s.io/api/core/v1"
 
+	"daytwo.talos/internal/base/wait"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/kube"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 const (
@@ -69,7 +70,7 @@ func (a *awaited) run() error {
 		case phase == Grounded && time.Since(groundedSince) >= a.patience:
 			return errGrounded
 		case phase == Away:
-			talos.Pause(ctx, knockInterval)
+			wait.Pause(ctx, knockInterval)
 		case phase >= Booted && a.until == Booted, phase == Ready && node.BootID == confirmedBoot:
 			return nil
 		case phase != Ready:
@@ -110,7 +111,7 @@ func (a *awaited) say(news string) {
 func (a *awaited) confirm(ctx context.Context, api talos.Node, node cluster.Node) bool {
 	if _, armed, err := talos.Get[*runtime.MetaKey](ctx, api, runtime.MetaKeyTagToID(meta.Upgrade)); armed || err != nil {
 		a.say(fmt.Sprintf("up on %s, and may still fall back", node.Version))
-		talos.Pause(ctx, knockInterval)
+		wait.Pause(ctx, knockInterval)
 
 		return false
 	}
@@ -128,7 +129,7 @@ func (a *awaited) confirm(ctx context.Context, api talos.Node, node cluster.Node
 	})
 	if err != nil && ctx.Err() == nil {
 		a.say(fmt.Sprintf("up on %s, but Kubernetes does not show it Ready on this boot", node.Version))
-		talos.Pause(brief, knockInterval)
+		wait.Pause(brief, knockInterval)
 	}
 
 	return err == nil
@@ -162,6 +163,6 @@ func awaitStatusChange(ctx context.Context, node talos.Node, seen cluster.Status
 		}
 	})
 	if err != nil {
-		talos.Pause(ctx, knockInterval)
+		wait.Pause(ctx, knockInterval)
 	}
 }

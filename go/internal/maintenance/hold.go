@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/kube"
-	"daytwo.talos/internal/lock"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/maintenance/lock"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 // HoldOptions is a role's request for the lock and its operation.

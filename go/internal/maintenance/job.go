@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/cordon"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/k8s/cordon"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 // RollingReboot is the kind of operation in which a node that is done is not rebooted again.

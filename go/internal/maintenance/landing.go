@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/diagnose"
-	"daytwo.talos/internal/drain"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/cluster/diagnose"
+	"daytwo.talos/internal/k8s/drain"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 // A call that took effect shows as a change of stage well within this.

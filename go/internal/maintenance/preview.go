@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/progress"
-	"daytwo.talos/internal/wave"
+	"daytwo.talos/internal/maintenance/operation"
+	"daytwo.talos/internal/maintenance/wave"
 )
 
 // Pass is one trip of the whole cluster, such as to the next minor.

@@ -1,9 +1,9 @@
 package maintenance
 
 import (
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/etcd"
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/cluster/etcd"
 )
 
 // quorumFindings is the quorum rule for a control plane node's task.

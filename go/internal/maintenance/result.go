@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/diagnose"
-	"daytwo.talos/internal/finding"
+	"daytwo.talos/internal/cluster/diagnose"
 )
 
 // Status is how far a node got.

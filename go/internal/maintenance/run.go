@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/drain"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/progress"
-	"daytwo.talos/internal/wave"
+	"daytwo.talos/internal/k8s/drain"
+	"daytwo.talos/internal/maintenance/operation"
+	"daytwo.talos/internal/maintenance/wave"
 )
 
 const nothingChanged = "No node was drained or rebooted."

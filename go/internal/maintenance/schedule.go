@@ -5,12 +5,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/cordon"
-	"daytwo.talos/internal/etcd"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/forecast"
-	"daytwo.talos/internal/wave"
+	"daytwo.talos/internal/cluster/etcd"
+	"daytwo.talos/internal/k8s/cordon"
+	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/maintenance/wave"
 )
 
 // scheduler orders tasks into waves and foresees what each wave will meet.

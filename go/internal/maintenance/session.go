@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/drain"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/kube"
-	"daytwo.talos/internal/lock"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/progress"
+	"daytwo.talos/internal/k8s/drain"
+	"daytwo.talos/internal/maintenance/lock"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 const (

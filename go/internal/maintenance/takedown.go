@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/drain"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/lock"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/talos"
+	"daytwo.talos/internal/k8s/drain"
+	"daytwo.talos/internal/maintenance/lock"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 // The actions that this package itself tells apart. A task may name any other.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/finding"
-	"daytwo.talos/internal/operation"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 // Codes for nodes that are not as they should be.

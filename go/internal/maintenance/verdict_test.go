@@ -6,11 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/maintenance"
-	"daytwo.talos/internal/operation"
-	"daytwo.talos/internal/talos"
-	"daytwo.talos/internal/version"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 func TestPhaseOf(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/ansible"
-	"daytwo.talos/internal/docgen"
+	"daytwo.talos/internal/ansible/docgen"
 )
 
 // version is set by the linker.

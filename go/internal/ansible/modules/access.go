@@ -1,0 +1,139 @@
+package modules
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/client/talos"
+	"daytwo.talos/internal/cluster"
+)
+
+// sharedAccess is what both families of modules take under the same names, so that one set of defaults serves both.
+type sharedAccess struct {
+	Talosconfig        string        `option:"talosconfig" path:"true" doc:"Path of the talosconfig. The default is E(TALOSCONFIG), then talosctl's own places."`
+	TalosconfigContent string        `option:"talosconfig_content" secret:"true" doc:"The talosconfig itself, as from a vault, instead of a path."`
+	Endpoints          []string      `option:"endpoints" doc:"Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried."`
+	KubeconfigContent  string        `option:"kubeconfig_content" secret:"true" doc:"The kubeconfig itself, instead of a path."`
+	ConnectTimeout     time.Duration `option:"connect_timeout" doc:"How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait."`
+}
+
+const (
+	actingPatience    = time.Minute
+	reportingPatience = 10 * time.Second
+)
+
+// reportOnly makes a module give up sooner on an API that is down, unless the user said otherwise.
+func (a *sharedAccess) reportOnly() {
+	if a.ConnectTimeout == 0 {
+		a.ConnectTimeout = reportingPatience
+	}
+}
+
+func (a sharedAccess) patience() time.Duration {
+	if a.ConnectTimeout == 0 {
+		return actingPatience
+	}
+
+	return a.ConnectTimeout
+}
+
+func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions kube.Options) (*cluster.Cluster, error) {
+	if a.Talosconfig != "" && a.TalosconfigContent != "" {
+		return nil, finding.Failf(finding.InvalidArgument, "give talosconfig or talosconfig_content, not both")
+	}
+
+	if kubeOptions.Path != "" && a.KubeconfigContent != "" {
+		return nil, finding.Failf(finding.InvalidArgument, "give kubeconfig or kubeconfig_content, not both")
+	}
+
+	return cluster.Open(cluster.Options{
+		Talos: talos.Options{
+			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, Patience: a.patience(),
+		},
+		Kube: kubeOptions,
+		Mask: call.Mask,
+	})
+}
+
+// talosAccess is how the talos_* modules reach a cluster.
+type talosAccess struct {
+	sharedAccess
+
+	Context     string `option:"context" aliases:"talos_context" doc:"The talosconfig's context. The default is its current one."`
+	Kubeconfig  string `option:"kubeconfig" path:"true" doc:"Path of the kubeconfig. The default is E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory."`
+	KubeContext string `option:"kube_context" doc:"The kubeconfig's context. The default is its current one."`
+}
+
+// connect loads the credentials. The caller closes the cluster.
+func (a talosAccess) connect(call *ansible.Call) (*cluster.Cluster, error) {
+	return a.open(call, a.Context, kube.Options{Path: a.Kubeconfig, Content: a.KubeconfigContent, Context: a.KubeContext})
+}
+
+// connectTo is connect, and finds the nodes that were named, or all of them if none was.
+func (a talosAccess) connectTo(ctx context.Context, call *ansible.Call, nodes []string) (*cluster.Cluster, []cluster.Member, error) {
+	connected, err := a.connect(call)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	members, err := connected.Resolve(ctx, nodes)
+	if err != nil {
+		connected.Close()
+
+		return nil, nil, err
+	}
+
+	return connected, members, nil
+}
+
+// kubeAccess is how the k8s_* modules reach a cluster, which need not run Talos.
+type kubeAccess struct {
+	sharedAccess
+	kubeOverrides
+
+	Kubeconfig   any    `option:"kubeconfig" doc:"Path of the kubeconfig, or the kubeconfig as a dictionary. The default is E(K8S_AUTH_KUBECONFIG), then kubectl's own places. With only a talosconfig, one is fetched from Talos and kept in memory."`
+	Context      string `option:"context" aliases:"kube_context" doc:"The kubeconfig's context. The default is E(K8S_AUTH_CONTEXT), then its current one."`
+	TalosContext string `option:"talos_context" doc:"The talosconfig's context."`
+}
+
+// connect returns a client whose API server has answered.
+func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Client, error) {
+	options, err := a.kubeOptions(call)
+	if err != nil {
+		return nil, err
+	}
+
+	// A talosconfig that the user named must not lose to whatever ~/.kube/config points at.
+	if a.Talosconfig != "" || a.TalosconfigContent != "" || os.Getenv("TALOSCONFIG") != "" && !options.Given() {
+		return a.connectThroughTalos(ctx, call, options)
+	}
+
+	client, err := kube.Connect(options)
+	if errors.Is(err, kube.ErrNoKubeconfig) {
+		if client, talosErr := a.connectThroughTalos(ctx, call, options); !errors.Is(talosErr, talos.ErrNoTalosconfig) {
+			return client, talosErr
+		}
+	}
+
+	if err != nil {
+		return nil, err
+	}
+
+	return client, client.Reach(ctx, a.patience())
+}
+
+func (a kubeAccess) connectThroughTalos(ctx context.Context, call *ansible.Call, options kube.Options) (*kube.Client, error) {
+	connected, err := a.open(call, a.TalosContext, options)
+	if err != nil {
+		return nil, err
+	}
+
+	defer connected.Close()
+
+	return connected.Kube(ctx)
+}

@@ -1,0 +1,51 @@
+package modules
+
+import (
+	"context"
+	"time"
+
+	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/maintenance/wave"
+)
+
+type windowOptions struct {
+	Start    string   `option:"start" required:"true" doc:"When the window opens, as a quoted time such as V(22:00)."`
+	End      string   `option:"end" required:"true" doc:"When it closes. A time at or before O(start) is on the next day."`
+	Days     []string `option:"days" doc:"The days on which it opens, such as V(sat). The default is every day."`
+	Timezone string   `option:"timezone" default:"UTC" doc:"The zone of those times, such as V(Europe/Berlin)."`
+}
+
+type windowResult struct {
+	Open   bool   `json:"open" doc:"Whether the window is open now."`
+	Opens  string `json:"opens" doc:"When this window opened, or the next one opens."`
+	Closes string `json:"closes" doc:"When that window closes."`
+}
+
+var _ = register(ansible.Module[windowOptions, windowResult]{
+	Name:        "maintenance_window",
+	Summary:     "Tell whether a maintenance window is open",
+	Description: []string{"Judges by the wall clock of the given zone, daylight saving included. The rolling roles ask it before each wave."},
+	ReadOnly:    true,
+	Examples: `
+- name: Ask whether it is Saturday night in Berlin
+  daytwo.talos.maintenance_window:
+    days: [sat]
+    start: "22:00"
+    end: "04:00"
+    timezone: Europe/Berlin
+  register: window
+`,
+	Run: func(_ context.Context, _ *ansible.Call, opts *windowOptions, result *windowResult) error {
+		window, err := wave.ParseWindow(opts.Days, opts.Start, opts.End, opts.Timezone)
+		if err != nil {
+			return finding.Failf(finding.InvalidArgument, "%w", err)
+		}
+
+		now := time.Now()
+		opens, closes := window.Around(now)
+		*result = windowResult{Open: !opens.After(now), Opens: opens.Format(time.RFC3339), Closes: closes.Format(time.RFC3339)}
+
+		return nil
+	},
+})

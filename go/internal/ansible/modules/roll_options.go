@@ -1,0 +1,163 @@
+package modules
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/wave"
+)
+
+// runOptions are those of a module that takes the named nodes down.
+type runOptions struct {
+	talosAccess
+	ansible.PolicyOptions
+	takeDownOptions
+
+	Nodes     []string      `option:"nodes" aliases:"node" required:"true" doc:"Addresses or Kubernetes names of the nodes. Control plane nodes go singly, the etcd leader last. Workers go together as far as O(batch_size), their zones, their budgets and the spare capacity allow."`
+	BatchSize wave.Size     `option:"batch_size" default:"100%" doc:"The most workers to have down at once, as a count or a percentage of those named."`
+	DrainOnly bool          `option:"drain_only" default:"false" doc:"Make every check and drain the nodes, then stop. The same task without it goes on from there."`
+	Timeout   time.Duration `option:"timeout" default:"4h" doc:"How long the whole task may take, the wait for the lock included."`
+}
+
+// run is the body of such a module. Job may adjust the options to the nodes.
+func (o runOptions) run(
+	ctx context.Context, call *ansible.Call, purpose string, result *maintenance.Result,
+	job func(connected *cluster.Cluster, targets []cluster.Member, opts *maintenance.Options) (maintenance.Planner, error),
+) error {
+	opts, err := o.maintenance(call, purpose)
+	if err != nil {
+		return err
+	}
+
+	opts.StopAfterDrain = o.DrainOnly
+
+	connected, targets, err := o.connectTo(ctx, call, o.Nodes)
+	if err != nil {
+		return err
+	}
+
+	defer connected.Close()
+
+	planner, err := job(connected, targets, &opts)
+	if err != nil {
+		return err
+	}
+
+	*result, err = maintenance.Run(ctx, connected, call.Tracker, targets, opts, wave.Options{Size: o.BatchSize}, planner)
+
+	for _, node := range result.Nodes {
+		if node.From != node.To || node.Image != "" {
+			call.AddDiff(node.Name, map[string]string{"version": node.From}, map[string]string{"version": node.To, "image": node.Image})
+		}
+	}
+
+	if err != nil && len(result.Nodes) > 1 {
+		return fmt.Errorf("%w\n%s", err, result.Summary())
+	}
+
+	call.Summarize("%s", result.Summary())
+
+	return err
+}
+
+// planOptions are those of a module that plans a roll over a cluster.
+type planOptions struct {
+	talosAccess
+	ansible.PolicyOptions
+	evacuationOptions
+
+	Nodes        []any         `option:"nodes" aliases:"node" doc:"The nodes, each an address, a Kubernetes name, or a dictionary with C(name) and C(ip). The default is every node of the cluster."`
+	Selector     string        `option:"selector" doc:"Take only nodes whose labels match, written as for C(kubectl --selector)."`
+	Skip         []string      `option:"skip" doc:"Nodes to leave out, by address or name."`
+	SkipSelector string        `option:"skip_selector" doc:"Leave out nodes whose labels match."`
+	BatchSize    wave.Size     `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage. A wave is smaller where budgets or capacity require, and never spans two zones."`
+	Canary       bool          `option:"canary" default:"true" doc:"Whether the first worker goes alone."`
+	Timeout      time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take. It waits only for nodes that an earlier run left in flight."`
+}
+
+func (o planOptions) preview(
+	ctx context.Context, call *ansible.Call, purpose string, result *maintenance.Plan,
+	job func(connected *cluster.Cluster, all []cluster.Member, opts *maintenance.Options) (maintenance.RollPlanner, error),
+) error {
+	opts, err := o.maintenance(call, purpose)
+	if err != nil {
+		return err
+	}
+
+	hosts, claimed, err := listedNodes(o.Nodes)
+	if err != nil {
+		return err
+	}
+
+	connected, targets, err := o.connectTo(ctx, call, hosts)
+	if err != nil {
+		return err
+	}
+
+	defer connected.Close()
+
+	all, err := connected.Members(ctx)
+	if err != nil {
+		return err
+	}
+
+	if err := checkClaimedNames(all, claimed); err != nil {
+		return err
+	}
+
+	if targets, err = (cluster.Selection{Selector: o.Selector, Skip: o.Skip, SkipSelector: o.SkipSelector}).Apply(targets, all); err != nil {
+		return err
+	}
+
+	planner, err := job(connected, all, &opts)
+	if err != nil {
+		return err
+	}
+
+	*result, err = maintenance.Preview(ctx, connected, call.Tracker, targets, opts, wave.Options{Size: o.BatchSize, Canary: o.Canary}, planner)
+	call.Summarize("%s", maintenance.Result{Nodes: result.Nodes}.Summary())
+
+	return err
+}
+
+// listedNodes reads entries that may be the name-and-ip pairs of a hand-written inventory.
+func listedNodes(entries []any) (hosts []string, claimed map[string]string, err error) {
+	claimed = map[string]string{}
+
+	for _, entry := range entries {
+		host, _ := entry.(string)
+		pair, _ := entry.(map[string]any)
+		name, _ := pair["name"].(string)
+		address, _ := pair["ip"].(string)
+
+		switch {
+		case host != "":
+			hosts = append(hosts, strings.Split(host, ",")...)
+		case address != "":
+			hosts, claimed[address] = append(hosts, address), name
+		case name != "":
+			hosts = append(hosts, name)
+		default:
+			return nil, nil, finding.Failf(finding.InvalidArgument, "nodes: %v is not an address, a name, or a dictionary with name or ip", entry)
+		}
+	}
+
+	return hosts, claimed, nil
+}
+
+// checkClaimedNames refuses a pair whose address is another node's.
+func checkClaimedNames(all []cluster.Member, claimed map[string]string) error {
+	for address, name := range claimed {
+		if actual, err := cluster.NameOf(all, "nodes", address); err == nil && name != "" && actual != name {
+			return finding.Failf(finding.InvalidArgument, "nodes: %s is listed as %s, but it is the address of %s", address, name, actual)
+		}
+	}
+
+	return nil
+}

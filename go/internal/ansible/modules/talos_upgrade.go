@@ -1,0 +1,117 @@
+package modules
+
+import (
+	"context"
+
+	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/ops/upgrade"
+)
+
+// installerOptions say what to install.
+type installerOptions struct {
+	Version   version.Version   `option:"version" doc:"The Talos version, such as V(v1.9.6). Given alone, each node keeps its schematic, platform, Secure Boot signing and registry."`
+	Image     string            `option:"image" doc:"The installer image for every node, instead of each node's own. Its tag gives the version; without a tag it gets that of O(version)."`
+	Images    map[string]string `option:"images" doc:"Installer images for single nodes, by address or name."`
+	Schematic string            `option:"schematic" doc:"An Image Factory schematic to change to."`
+	Factory   string            `option:"factory" doc:"A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from."`
+}
+
+func (o installerOptions) request() upgrade.Request {
+	return upgrade.Request{Version: o.Version, Image: o.Image, Images: o.Images, Schematic: o.Schematic, Factory: o.Factory}
+}
+
+// goalOf keys the request's images by node name.
+func goalOf(request upgrade.Request, members []cluster.Member) (upgrade.Goal, error) {
+	byName := map[string]string{}
+
+	for node, image := range request.Images {
+		name, err := cluster.NameOf(members, "images", node)
+		if err != nil {
+			return upgrade.Goal{}, err
+		}
+
+		byName[name] = image
+	}
+
+	request.Images = byName
+
+	return request.Goal()
+}
+
+type upgradeOptions struct {
+	runOptions
+	installerOptions
+	rebootModeOptions
+
+	Stage *bool `option:"stage" doc:"Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain."`
+
+	UpdateInstallImage bool `option:"update_install_image" default:"false" doc:"Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone."`
+}
+
+var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
+	Name:    "talos_upgrade",
+	Summary: "Upgrade Talos on nodes, safely",
+	Description: []string{
+		"Changes nothing on a node that has the version and the schematic already.",
+		"Before any cordon it checks the version path, the running Kubernetes version and etcd's quorum, and has the node pull the image. " +
+			"It then drains the node, upgrades it, and waits for a new boot with the wanted version and extensions and a Ready Node.",
+		"It holds the cluster's lock, so it is safe to run on many hosts at once. If it is killed, run it again.",
+		"It needs the role C(os:admin). For several minors, or a whole cluster with health gates, use the role C(rolling_upgrade).",
+	},
+	Diff: true,
+	Examples: `
+- name: Upgrade one node, keeping its extensions
+  daytwo.talos.talos_upgrade:
+    nodes: 192.0.2.10
+    version: v1.9.6
+
+- name: Move two workers to another schematic, from a mirror
+  daytwo.talos.talos_upgrade:
+    nodes: [w1, w2]
+    version: v1.9.6
+    schematic: ce4c980550dd2ab1b17bbf2b08801c7eb59418eafe8f279833297925d67c7515
+    factory: registry.example:5000
+    batch_size: 1
+`,
+	Run: func(ctx context.Context, call *ansible.Call, opts *upgradeOptions, result *maintenance.Result) error {
+		// A request that makes no sense fails before anything is dialled.
+		if _, err := opts.request().Goal(); err != nil {
+			return err
+		}
+
+		var (
+			planner upgrade.Planner
+			members []cluster.Member
+		)
+
+		err := opts.run(ctx, call, "talos_upgrade", result,
+			func(connected *cluster.Cluster, targets []cluster.Member, _ *maintenance.Options) (maintenance.Planner, error) {
+				known := targets
+
+				if len(opts.Images) > 0 {
+					all, err := connected.Members(ctx)
+					if err != nil {
+						return nil, err
+					}
+
+					known = append(all, targets...)
+				}
+
+				goal, err := goalOf(opts.request(), known)
+				planner = upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle()}
+				members = targets
+
+				return planner.Step, err
+			})
+		if err != nil || !opts.UpdateInstallImage || opts.DrainOnly {
+			return err
+		}
+
+		defer planner.Cluster.Close()
+
+		return planner.UpdateInstallImages(ctx, members, call.Check)
+	},
+})

@@ -1,0 +1,137 @@
+// Package talos is the Talos API client: credentials, failover between
+// endpoints, and the one decision on what is retried.
+package talos
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"daytwo.talos/internal/base/address"
+	"daytwo.talos/internal/base/finding"
+)
+
+// Options says how to reach Talos. The zero value finds a talosconfig as talosctl does.
+type Options struct {
+	Path      string
+	Content   string
+	Context   string
+	Endpoints []string
+	// Patience is how long a call waits while no endpoint at all answers. The default is a minute.
+	Patience time.Duration
+}
+
+// Client reaches the nodes of one cluster, through whichever endpoint answers.
+type Client struct {
+	credentials *credentials
+	patience    time.Duration
+
+	// choosing lets one goroutine look for an endpoint while the others wait for its result.
+	choosing chan struct{}
+
+	mu        sync.Mutex
+	endpoints []*endpoint
+	current   *connection
+	// proven is set once any endpoint has accepted the credentials.
+	proven bool
+}
+
+// Connect loads and checks the credentials. It dials nothing and creates no file.
+func Connect(opts Options) (*Client, error) {
+	creds, err := loadCredentials(opts)
+	if err != nil {
+		return nil, err
+	}
+
+	c := &Client{credentials: creds, patience: cmp.Or(opts.Patience, time.Minute), choosing: make(chan struct{}, 1)}
+
+	given, origin := opts.Endpoints, "endpoints"
+	if len(given) == 0 {
+		given, origin = creds.context.Endpoints, "the endpoints of "+creds.source
+
+		if creds.context.DeprecatedTarget != "" {
+			given = append(given, creds.context.DeprecatedTarget)
+		}
+	}
+
+	for _, text := range given {
+		address, err := address.ParseEndpoint(text)
+		if err != nil {
+			return nil, finding.Failf(finding.InvalidArgument, "%s: %w", origin, err)
+		}
+
+		c.add(address)
+	}
+
+	return c, nil
+}
+
+// AddFallbacks names nodes to dial when the configured endpoints fail.
+func (c *Client) AddFallbacks(nodes ...string) {
+	// Omni's credentials mean nothing to a node.
+	if c.credentials.throughOmni() {
+		return
+	}
+
+	for _, node := range nodes {
+		if address, err := address.ParseEndpoint(node); err == nil {
+			c.add(address)
+		}
+	}
+}
+
+func (c *Client) add(address string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	if !slices.ContainsFunc(c.endpoints, func(e *endpoint) bool { return e.address == address }) {
+		c.endpoints = append(c.endpoints, &endpoint{address: address})
+	}
+}
+
+// Endpoints lists the configured endpoints, then the fallbacks.
+func (c *Client) Endpoints() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	addresses := make([]string, len(c.endpoints))
+	for i, e := range c.endpoints {
+		addresses[i] = e.address
+	}
+
+	return addresses
+}
+
+// DefaultNodes lists the nodes that the talosconfig names.
+func (c *Client) DefaultNodes() []string { return c.credentials.context.Nodes }
+
+// Secrets lists the values in the credentials that no output may show.
+func (c *Client) Secrets() []string {
+	secrets := []string{c.credentials.context.Key}
+
+	if basic := c.credentials.context.Auth.Basic; basic != nil {
+		secrets = append(secrets, basic.Password)
+	}
+
+	return secrets
+}
+
+// RequireAdmin fails if the client certificate lacks os:admin, so that work which needs it stops before it starts.
+func (c *Client) RequireAdmin(work string) error {
+	if roles := c.credentials.roles; len(roles) > 0 && !slices.Contains(roles, "os:admin") {
+		return refused("%s needs the role os:admin, and %s has only %s", work, c.credentials.source, strings.Join(roles, ", "))
+	}
+
+	return nil
+}
+
+// Close drops the connection. The client can still be used.
+func (c *Client) Close() {
+	c.mu.Lock()
+	current := c.current
+	c.mu.Unlock()
+
+	c.drop(current)
+}

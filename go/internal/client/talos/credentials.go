@@ -1,0 +1,187 @@
+package talos
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/siderolabs/go-api-signature/pkg/serviceaccount"
+	"github.com/siderolabs/talos/pkg/machinery/client"
+	clientconfig "github.com/siderolabs/talos/pkg/machinery/client/config"
+	"github.com/siderolabs/talos/pkg/machinery/constants"
+	"go.yaml.in/yaml/v3"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/home"
+)
+
+// ErrNoTalosconfig means that nothing was given and nothing was found.
+var ErrNoTalosconfig = errors.New("no talosconfig was found: set talosconfig or TALOSCONFIG")
+
+// credentials is one context of a talosconfig, checked as far as that can be done offline.
+type credentials struct {
+	source  string
+	name    string
+	context *clientconfig.Context
+	// roles are those of the client certificate.
+	roles []string
+	// foreign is set when the context's own CA did not sign the certificate,
+	// which is normal only while a CA is being rotated.
+	foreign bool
+}
+
+func loadCredentials(opts Options) (*credentials, error) {
+	data, source, err := readTalosconfig(opts)
+	if err != nil {
+		return nil, err
+	}
+
+	// Machinery's own loader creates a file that is missing, and panics on an empty context.
+	var config clientconfig.Config
+	if err := yaml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &config); err != nil {
+		// Only the line is passed on, since the parser's words may quote a key.
+		line := regexp.MustCompile(`line \d+`).FindString(err.Error())
+
+		return nil, refused("%s is not a valid talosconfig: see %s", source, cmp.Or(line, "its syntax"))
+	}
+
+	if len(config.Contexts) == 0 {
+		return nil, refused("%s is empty: it has no contexts", source)
+	}
+
+	creds := &credentials{source: source, name: cmp.Or(opts.Context, config.Context)}
+
+	if creds.context = config.Contexts[creds.name]; creds.context == nil {
+		return nil, refused("%s has no context %q; it has: %s", source, creds.name, finding.Names(slices.Sorted(maps.Keys(config.Contexts))))
+	}
+
+	if creds.throughOmni() {
+		return creds, creds.checkServiceAccount()
+	}
+
+	return creds, creds.checkCertificate()
+}
+
+func readTalosconfig(opts Options) (data []byte, source string, err error) {
+	if opts.Content != "" {
+		return []byte(opts.Content), "talosconfig_content", nil
+	}
+
+	// talosctl passes over a TALOSCONFIG that names no file. That could reach the wrong cluster.
+	path := cmp.Or(opts.Path, os.Getenv(constants.TalosConfigEnvVar), defaultPath())
+	if path == "" {
+		return nil, "", refused("%w", ErrNoTalosconfig)
+	}
+
+	if path, err = home.Expand(path); err != nil {
+		return nil, "", refused("the path of the talosconfig %w", err)
+	}
+
+	data, err = os.ReadFile(path) //nolint:gosec // The user names the file.
+
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return nil, "", refused("talosconfig %s does not exist", path)
+	case err != nil:
+		return nil, "", refused("talosconfig %s cannot be read: %w", path, err)
+	}
+
+	return data, "talosconfig " + path, nil
+}
+
+func defaultPath() string {
+	paths := []string{filepath.Join(constants.ServiceAccountMountPath, constants.TalosconfigFilename)}
+
+	if folder, err := clientconfig.GetTalosDirectory(); err == nil {
+		paths = slices.Insert(paths, 0, filepath.Join(folder, constants.TalosconfigFilename))
+	}
+
+	for _, path := range paths {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+
+	return ""
+}
+
+func (c *credentials) throughOmni() bool { return c.context.Auth.SideroV1 != nil }
+
+// checkServiceAccount insists on a key, since without one the client library opens a browser and waits.
+func (c *credentials) checkServiceAccount() error {
+	variable, key := serviceaccount.GetFromEnv()
+	if variable == "" {
+		return refused("%s signs in through Omni, which needs a service account key in %s", c.source, serviceaccount.OmniServiceAccountKeyEnvVar)
+	}
+
+	if _, err := serviceaccount.Decode(key); err != nil {
+		return refused("%s does not hold an Omni service account key", variable)
+	}
+
+	return nil
+}
+
+func (c *credentials) checkCertificate() error {
+	pair, err := client.CertificateFromConfigContext(c.context)
+
+	switch {
+	case err != nil:
+		return refused("%s has an unusable client certificate: %w", c.source, err)
+	case pair == nil && c.context.Auth.Basic != nil:
+		return nil
+	case pair == nil:
+		return refused("context %q of %s has no client certificate", c.name, c.source)
+	}
+
+	leaf, err := x509.ParseCertificate(pair.Certificate[0])
+	if err != nil {
+		return refused("%s has an unusable client certificate: %w", c.source, err)
+	}
+
+	if time.Now().After(leaf.NotAfter) {
+		return refused("the client certificate in %s expired on %s. Issue a new one from the cluster's secrets with talosctl gen config",
+			c.source, leaf.NotAfter.UTC().Format(time.RFC3339))
+	}
+
+	roots := x509.NewCertPool()
+
+	authority, err := base64.StdEncoding.DecodeString(c.context.CA)
+	if c.context.CA != "" && (err != nil || !roots.AppendCertsFromPEM(authority)) {
+		return refused("the ca in %s is not a base64-encoded certificate", c.source)
+	}
+
+	_, err = leaf.Verify(x509.VerifyOptions{Roots: roots, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}})
+	c.roles, c.foreign = leaf.Subject.Organization, err != nil
+
+	return nil
+}
+
+// handshakeRefusal tells whether a failure to connect is the credentials' fault, and returns nil if not.
+func (c *credentials) handshakeRefusal(endpoint string, err error) error {
+	text := err.Error()
+
+	switch {
+	case strings.Contains(text, "signed by unknown authority"):
+		return refused("%s is not signed by the CA in %s: that is another cluster's talosconfig, or the node is in maintenance mode", endpoint, c.source)
+	case strings.Contains(text, "x509: "):
+		return refused("the certificate of %s was not accepted: x509: %s", endpoint, strings.Trim(text[strings.Index(text, "x509: ")+len("x509: "):], `"`))
+	// A node that rejects our certificate often shows as no more than a broken pipe.
+	case strings.Contains(text, "remote error: tls: "), c.foreign && (strings.Contains(text, "broken pipe") || strings.Contains(text, "connection reset")):
+		return refused("%s rejected the client certificate in %s: it is another cluster's, or not valid now", endpoint, c.source)
+	default:
+		return nil
+	}
+}
+
+func refused(format string, args ...any) error {
+	return finding.Failf(finding.Credentials, format, args...)
+}

@@ -1,0 +1,122 @@
+package machineconfig
+
+import (
+	"context"
+	"time"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/config/document"
+)
+
+// Editor returns a config with a change made to it. It is called for the active
+// config and again for a staged one, and must change nothing a second time.
+type Editor func(*document.Config) (*document.Config, error)
+
+// EditOptions describe a small change that needs no reboot.
+type EditOptions struct {
+	// Action names the step, as in "set the kubelet image".
+	Action string
+	Edit   Editor
+	// Check has the node judge the change, and writes nothing.
+	Check bool
+}
+
+// DefaultTryTimeout is how long a config stays on trial, and how long someone else's is waited for.
+const DefaultTryTimeout = 90 * time.Second
+
+// Edit makes one change to a node's active config, and the same to a staged one.
+// It is safe to repeat, and returns what differs in the active config. The change
+// counts as a live one, so a whole config that would undo it raises config_drift.
+func Edit(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, member cluster.Member, opts EditOptions) ([]document.Change, error) {
+	node := &target{name: member.Name, api: cl.Talos.Node(member.Address), tracker: tracker}
+
+	current, wanted, err := readEdited(ctx, node, opts)
+	if err != nil || wanted.heldBy(current) {
+		return nil, err
+	}
+
+	node.known = append(current.configs(), wanted.configs()...)
+
+	needsReboot, err := node.dryRun(ctx, current.Active, wanted.Active)
+	if err != nil {
+		return nil, err
+	}
+
+	if needsReboot {
+		return nil, finding.Failf(RebootRequired, "%s would need a reboot to %s, so its config was not changed", member.Name, opts.Action)
+	}
+
+	changes := document.Diff(current.Active, wanted.Active)
+
+	if opts.Check {
+		tracker.MarkChanged()
+
+		return changes, nil
+	}
+
+	defer tracker.Step(member.Name, opts.Action)()
+
+	if err := openBaseline(ctx, cl, member).recordIfNone(ctx, current.Next()); err != nil {
+		tracker.Report(notRecorded(member.Name, err))
+	}
+
+	return changes, node.activate(ctx, current, wanted.Active, wanted.Saved)
+}
+
+func readEdited(ctx context.Context, node *target, opts EditOptions) (current, wanted State, err error) {
+	if current, err = Read(ctx, node.api); err != nil {
+		return current, wanted, err
+	}
+
+	wanted, err = current.edited(opts.Edit)
+
+	// A trial that already has the change is an interrupted edit, or is no obstacle.
+	if err != nil || !current.OnTrial || opts.Check || document.Equal(wanted.Active, current.Active) {
+		return current, wanted, err
+	}
+
+	if current, err = node.awaitTrial(ctx, current, DefaultTryTimeout); err != nil {
+		return current, wanted, err
+	}
+
+	wanted, err = current.edited(opts.Edit)
+
+	return current, wanted, err
+}
+
+// edited is the state with a change made to both of its configs.
+func (s State) edited(edit Editor) (wanted State, err error) {
+	if wanted.Active, err = edit(s.Active); err != nil || s.Saved == nil {
+		return wanted, err
+	}
+
+	if wanted.Saved, err = edit(s.Saved); err == nil && document.Equal(wanted.Saved, wanted.Active) {
+		wanted.Saved = nil
+	}
+
+	return wanted, err
+}
+
+func (s State) heldBy(current State) bool {
+	return document.Equal(s.Active, current.Active) && document.Equal(s.Next(), current.Next())
+}
+
+// SetInstallImage keeps the config's install image in step with an upgrade,
+// which never touches it. A config that names no image is left alone.
+func SetInstallImage(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, member cluster.Member, image string, check bool) error {
+	_, err := Edit(ctx, cl, tracker, member, EditOptions{
+		Action: "set the install image to " + image,
+		Check:  check,
+		Edit: func(config *document.Config) (*document.Config, error) {
+			if InstallImage.Get(config) == "" {
+				return config, nil
+			}
+
+			return InstallImage.Set(config, image)
+		},
+	})
+
+	return err
+}

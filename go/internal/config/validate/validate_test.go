@@ -1,0 +1,67 @@
+package validate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daytwo.talos/internal/config/configtest"
+	"daytwo.talos/internal/config/validate"
+)
+
+func TestCheck(t *testing.T) {
+	const noEndpoint = "cluster: {controlPlane: {$patch: delete}}"
+
+	for name, test := range map[string]struct {
+		patch string
+		opts  validate.Options
+		want  []string
+	}{
+		"a generated config is valid": {patch: "machine: {}"},
+		"every fault is listed": {
+			patch: "machine: {type: bogus}\n" + noEndpoint,
+			want:  []string{"blocker config_invalid cluster controlplane endpoint is required", `blocker config_invalid unknown machine type "bogus"`},
+		},
+		"metal needs a disk":        {patch: "machine: {install: {$patch: delete}}", opts: validate.Options{Platform: "metal"}, want: []string{"blocker config_invalid install instructions"}},
+		"a cloud needs none":        {patch: "machine: {install: {$patch: delete}}", opts: validate.Options{Platform: "cloud"}},
+		"a misspelt field":          {patch: "machine: {certSAN: [MARKER]}", want: []string{"blocker config_unknown_field machine.certSAN: "}},
+		"a field of the future":     {patch: "machine: {certSAN: [MARKER]}", opts: validate.Options{Newer: true}, want: []string{"warning config_unknown_field machine.certSAN: "}},
+		"a value of the wrong type": {patch: "machine: {time: {disabled: MARKER-password}}", want: []string{"blocker config_invalid v1alpha1: "}},
+		"an unknown kind hides no fault elsewhere": {
+			patch: noEndpoint + "\n---\n{apiVersion: v1alpha1, kind: FutureConfig, a: MARKER}",
+			want:  []string{"warning config_not_validated FutureConfig: ", "blocker config_invalid cluster controlplane endpoint is required"},
+		},
+		"a setting that moved to a newer kind is not missed": {
+			patch: noEndpoint + "\n---\n{apiVersion: v1alpha1, kind: KubeClusterConfig, endpoint: x}",
+			want:  []string{"warning config_not_validated KubeClusterConfig: ", "a newer document may settle it"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := validate.Check(configtest.Patched(t, configtest.Load(t, configtest.Generated(t)), test.patch), test.opts)
+
+			var lines []string
+			for _, found := range report.Findings {
+				lines = append(lines, fmt.Sprint(found.Severity, " ", found.Code, " ", found))
+			}
+
+			for _, want := range test.want {
+				assert.Contains(t, strings.Join(lines, "\n"), want)
+			}
+
+			assert.Equal(t, test.want == nil, lines == nil, lines)
+			assert.NotContains(t, strings.Join(lines, "\n"), "MARKER")
+		})
+	}
+}
+
+func TestFindingsNameTheLinesOfTheUsersFile(t *testing.T) {
+	text := "# one\n# two\nmachine:\n\n  nope: 1\n---\n# seven\napiVersion: v1alpha1\nkind: ExtensionServiceConfig\n\nenvironment: 3\n"
+	report := validate.Check(configtest.Load(t, text), validate.Options{File: "w.yaml"})
+
+	require.Len(t, report.Findings, 2)
+	assert.Contains(t, report.Findings[0].Message, "w.yaml, line 5")
+	assert.Contains(t, report.Findings[1].Message, "w.yaml, line 11")
+}

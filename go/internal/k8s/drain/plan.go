@@ -1,0 +1,116 @@
+package drain
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/k8s/cordon"
+	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/k8s/forecast/workload"
+	"daytwo.talos/internal/k8s/kubenode"
+)
+
+// A plan is the forecast, joined with what a killed run noted on the nodes.
+type plan struct {
+	*forecast.Forecast
+
+	snapshot *forecast.Snapshot
+	notes    map[string]*note
+}
+
+// Survey loads a snapshot in which the named nodes must exist.
+func Survey(ctx context.Context, client *kube.Client, nodes []string) (*forecast.Snapshot, error) {
+	snapshot, err := forecast.Load(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, name := range nodes {
+		if snapshot.Node(name) == nil {
+			return nil, kubenode.Missing(name)
+		}
+	}
+
+	return snapshot, nil
+}
+
+func (j *job) plan(ctx context.Context) (*plan, error) {
+	defer j.step("forecast the drain")()
+
+	snapshot, err := Survey(ctx, j.client, j.nodes)
+	if err != nil {
+		return nil, err
+	}
+
+	if len(snapshot.Nodes()) > 1 || j.opts.Purpose == forecast.Removal {
+		if err := snapshot.Probe(ctx, j.client, j.nodes, j.opts.Options); err != nil {
+			return nil, err
+		}
+	}
+
+	p := &plan{Forecast: snapshot.Drain(j.nodes, j.opts.Options), snapshot: snapshot, notes: map[string]*note{}}
+
+	for _, name := range j.nodes {
+		node := snapshot.Node(name)
+
+		earlier, err := readNote(node)
+		if err != nil {
+			return nil, err
+		}
+
+		p.notes[name] = p.noteFor(node, j.opts.Owner)
+
+		// On a schedulable node, a note is left from a maintenance that is over.
+		if earlier.Owner == j.opts.Owner && node.Spec.Unschedulable {
+			p.notes[name].merge(earlier)
+			p.forgive(earlier)
+		}
+	}
+
+	return p, nil
+}
+
+func (p *plan) noteFor(node *corev1.Node, owner string) *note {
+	n := &note{Version: noteVersion, Owner: owner}
+
+	for _, ref := range slices.SortedFunc(maps.Keys(p.Workloads), workload.Compare) {
+		if w := p.Workloads[ref]; w.Healthy() && w.Ready > 0 && !w.Refused && slices.Contains(w.Nodes, node.Name) {
+			n.Workloads = append(n.Workloads, expectation{Ref: ref, Ready: w.Ready, Waiting: w.Waiting})
+		}
+	}
+
+	leaving := map[string]bool{}
+	for _, pod := range p.Pods {
+		leaving[string(pod.UID)] = pod.Action != forecast.Skip
+	}
+
+	for _, pod := range p.snapshot.PodsOn(node.Name) {
+		if leaving[string(pod.UID)] {
+			for _, volume := range p.snapshot.Mounted(pod) {
+				n.addVolume(volume.Name, volume.Claim)
+			}
+		}
+	}
+
+	return n
+}
+
+// forgive withdraws the charge of being unhealthy already from the workloads that the earlier run made so.
+func (p *plan) forgive(earlier *note) {
+	p.Findings = slices.DeleteFunc(p.Findings, func(f finding.Finding) bool {
+		return f.Code == forecast.AlreadyUnhealthy && slices.ContainsFunc(earlier.Workloads, func(e expectation) bool { return e.String() == f.Object })
+	})
+}
+
+// unfinished reports whether the owner's cordon is on a node that still has pods to lose.
+func (p *plan) unfinished(name, owner string) bool {
+	pending := func(pod forecast.Pod) bool { return pod.Node == name && pod.Action != forecast.Skip }
+
+	return cordon.Of(p.snapshot.Node(name)).Is(owner) && slices.ContainsFunc(p.Pods, pending) ||
+		slices.ContainsFunc(p.snapshot.PodsOn(name), workload.Released)
+}

@@ -1,0 +1,196 @@
+package drain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/k8s/forecast/workload"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	firstBackoff   = 100 * time.Millisecond
+	longestBackoff = 2 * time.Second
+)
+
+// A request is made once, off the eviction's goroutine. Retry is set if an earlier one for the pod failed.
+type request func(ctx context.Context, pod *corev1.Pod, retry bool) error
+
+type answer struct {
+	target *target
+	turn   *turn
+	err    error
+}
+
+// send starts a request if one may go now, and says what the target is waiting for.
+func (e *eviction) send(ctx context.Context, t *target, under *turn, now time.Time, ask request) string {
+	if !t.inFlight && !now.Before(t.notBefore) && e.inFlight < mostInFlight {
+		t.inFlight, t.lastTried = true, now
+		e.inFlight++
+
+		if under != nil {
+			under.busy, under.spentVersion, under.nextKnock = true, under.budget.ResourceVersion, now.Add(knockInterval)
+		}
+
+		go func(pod *corev1.Pod, retry bool) {
+			ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+			defer cancel()
+
+			e.answers <- answer{target: t, turn: under, err: ask(ctx, pod, retry)}
+
+			e.view.poke()
+		}(t.pod, t.refusals > 0)
+	}
+
+	return "is not evicted yet. " + cmp.Or(t.refusal, "The API server has not answered.")
+}
+
+var errGone = errors.New("the pod is gone")
+
+// evict makes one attempt. Client-go would otherwise sleep on a Retry-After for up to 100 s.
+func (e *eviction) evict(ctx context.Context, pod *corev1.Pod, retry bool) error {
+	// Evicting a namesake fails on the UID, but only after the budget is charged for two minutes.
+	if retry {
+		current, err := e.client.CoreV1().Pods(pod.Namespace).List(ctx, kube.Named(pod.Name))
+		if err != nil {
+			return err
+		}
+
+		if len(current.Items) == 0 || current.Items[0].UID != pod.UID {
+			return errGone
+		}
+	}
+
+	options := &metav1.DeleteOptions{GracePeriodSeconds: e.opts.GracePeriod, Preconditions: metav1.NewUIDPreconditions(string(pod.UID))}
+
+	if e.opts.DisableEviction {
+		return e.client.CoreV1().RESTClient().Delete().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).
+			MaxRetries(0).Body(options).Do(ctx).Error()
+	}
+
+	return e.client.PolicyV1().RESTClient().Post().AbsPath("/api/v1").Namespace(pod.Namespace).Resource("pods").Name(pod.Name).
+		SubResource("eviction").MaxRetries(0).
+		Body(&policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}, DeleteOptions: options}).
+		Do(ctx).Error()
+}
+
+// receive books an answer, and fails only if no later attempt can succeed.
+func (e *eviction) receive(a answer) error {
+	t := a.target
+	t.inFlight = false
+	e.inFlight--
+
+	if a.turn != nil {
+		a.turn.busy = false
+	}
+
+	if a.err == nil {
+		e.succeeded(t, a.turn)
+
+		return nil
+	}
+
+	refusal := ReadRefusal(a.err)
+	if refusal.Fatal {
+		t.sent = false
+
+		return finding.Failf(finding.Credentials, "pod %s cannot be evicted: %w", workload.Name(t.pod), a.err)
+	}
+
+	t.refusals++
+	// No budget is asked about a pod that is stopping, so its refusal shows that no earlier attempt took effect.
+	t.refusal, t.doubt = refusal.Text, refusal.InDoubt || t.doubt && !refusal.ByBudget
+	t.sent = t.sent && t.doubt
+
+	// A budget that is watched says itself when to try again.
+	if refusal.ByBudget && a.turn != nil {
+		return nil
+	}
+
+	t.notBefore = time.Now().Add(max(refusal.Pause, min(firstBackoff<<min(t.refusals-1, 10), longestBackoff)))
+
+	if a.turn != nil {
+		a.turn.spentVersion = ""
+	}
+
+	return nil
+}
+
+func (e *eviction) succeeded(t *target, under *turn) {
+	if s := e.workloads[workload.Of(t.pod)]; s != nil {
+		s.touched = true
+	}
+
+	t.refusals, t.refusal = 0, ""
+
+	if !t.sent {
+		t.released = true
+		e.tracker.MarkChanged()
+
+		return
+	}
+
+	e.recordEviction(t)
+
+	// An unready pod draws nothing from its budget.
+	if under != nil && !workload.Ready(t.pod) {
+		under.spentVersion = ""
+	}
+}
+
+// Refusal is what a failed eviction means.
+type Refusal struct {
+	// Text is a sentence for the operator.
+	Text string
+	// ByBudget is set if a disruption budget refused, which a 429 alone does not show.
+	ByBudget bool
+	// InDoubt is set if the eviction may have been made.
+	InDoubt bool
+	// Fatal is set if the credentials are at fault. All else may pass: operators swap budgets, and deny an eviction
+	// through a webhook while they move the pod themselves.
+	Fatal bool
+	// Pause is the wait that a throttling server asked for.
+	Pause time.Duration
+}
+
+// ReadRefusal interprets an eviction's error.
+func ReadRefusal(err error) Refusal {
+	var known apierrors.APIStatus
+
+	switch {
+	case errors.Is(err, errGone), apierrors.IsNotFound(err):
+		return Refusal{Text: "It is gone already."}
+	case !errors.As(err, &known):
+		return Refusal{Text: fmt.Sprintf("The last attempt failed: %v.", err), InDoubt: true}
+	}
+
+	status := known.Status()
+
+	if cause, found := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); found {
+		return Refusal{Text: strings.TrimSuffix(cause.Message, ".") + ".", ByBudget: true}
+	}
+
+	if status.Code == http.StatusTooManyRequests && !strings.Contains(status.Message, "denied the request") {
+		seconds, _ := apierrors.SuggestsClientDelay(err)
+
+		return Refusal{Text: "The API server answered 429: " + status.Message, Pause: min(time.Duration(seconds)*time.Second, knockInterval)}
+	}
+
+	return Refusal{
+		Text:    "The API server answered: " + status.Message,
+		InDoubt: status.Code >= http.StatusInternalServerError && !strings.Contains(status.Message, "more than one PodDisruptionBudget"),
+		Fatal:   apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && strings.Contains(status.Message, " resource \"pods"),
+	}
+}

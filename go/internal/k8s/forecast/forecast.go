@@ -1,0 +1,216 @@
+// Package forecast tells what draining some nodes would do, from a snapshot of the cluster.
+//
+// A blocker is something proved. What merely may go wrong, or cannot be judged, is a warning.
+package forecast
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/k8s/cordon"
+	"daytwo.talos/internal/k8s/forecast/workload"
+)
+
+// Outcome is what becomes of a pod.
+type Outcome string
+
+// The outcomes.
+const (
+	Moves     Outcome = "moves"
+	Surges    Outcome = "surges"
+	Waits     Outcome = "waits"
+	Returns   Outcome = "returns"
+	Ends      Outcome = "ends"
+	Completes Outcome = "completes"
+	Stays     Outcome = "stays"
+	Blocked   Outcome = "blocked"
+	Unknown   Outcome = "unknown"
+)
+
+// Pod is the forecast for one pod.
+type Pod struct {
+	Node        string  `json:"node" doc:"The node that it is on."`
+	Namespace   string  `json:"namespace" doc:"Its namespace."`
+	Name        string  `json:"name" doc:"Its name."`
+	Kind        string  `json:"kind" doc:"The kind of its workload."`
+	Workload    string  `json:"workload" doc:"Its workload, as findings name it."`
+	Outcome     Outcome `json:"outcome" doc:"V(moves), V(surges) (moves with no gap), V(waits) (Pending until the node is back), V(returns) (to the same node), V(ends) (not replaced), V(completes), V(stays), V(blocked) or V(unknown)."`
+	Destination string  `json:"destination" doc:"A node that has room for its replacement. The scheduler may choose another."`
+
+	UID    types.UID    `json:"-"`
+	Action Action       `json:"-"`
+	Order  int          `json:"-"`
+	Surge  bool         `json:"-"`
+	Owner  workload.Ref `json:"-"`
+	// Spared is set if it is skipped only because its node is not Ready.
+	Spared bool `json:"-"`
+}
+
+// Workload is the forecast for a long-running workload with pods on the drained nodes.
+type Workload struct {
+	workload.Ref
+
+	// Desired is how many pods it should have, and Ready how many of those serve before the drain.
+	Desired, Ready int
+	// Waiting counts the Ready pods that are missing until the nodes are back.
+	Waiting int
+	// Patient is set if something unseen, such as an autoscaler, may yet make room for a Pending pod.
+	Patient bool
+	// Refused is set if the API server would not admit its replacements.
+	Refused bool
+	// Down is set if it has no Ready pod for a time.
+	Down bool
+	// Nodes are the drained nodes that it has pods on.
+	Nodes []string
+}
+
+// Healthy reports whether the workload had all its pods Ready before the drain.
+func (w *Workload) Healthy() bool { return w.Ready >= w.Desired }
+
+// Forecast is what a drain would do.
+type Forecast struct {
+	// Findings are as yet unjudged by the operator's policy.
+	Findings  []finding.Finding
+	Pods      []Pod
+	Workloads map[workload.Ref]*Workload
+	// InPlace is set if nothing is evicted, because the only node of the cluster is about to reboot.
+	InPlace bool
+}
+
+// Drain forecasts draining the named nodes together. Names that the snapshot lacks are ignored.
+func (s *Snapshot) Drain(nodes []string, opts Options) *Forecast {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	return s.rehearse(nodes, opts).forecast()
+}
+
+func (r *rehearsal) forecast() *Forecast {
+	f := &Forecast{Workloads: map[workload.Ref]*Workload{}, InPlace: r.inPlace}
+
+	for _, m := range r.pods {
+		ref := workload.Of(m.pod)
+		f.Pods = append(f.Pods, Pod{
+			Node: m.pod.Spec.NodeName, Namespace: m.pod.Namespace, Name: m.pod.Name, Kind: ref.Kind, Workload: ref.String(),
+			Outcome: m.verdict(), Destination: m.destination, UID: m.pod.UID, Action: m.Action, Order: m.Order, Surge: m.surge, Owner: ref,
+			Spared: m.spared,
+		})
+	}
+
+	slices.SortFunc(f.Pods, func(a, b Pod) int {
+		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+
+	for ref, g := range r.groups {
+		if g.lasting {
+			f.Workloads[ref] = &g.Workload
+		}
+	}
+
+	f.Findings = finding.Sorted(r.findings)
+
+	return f
+}
+
+// report adds a finding. On a node that is not Ready only its data is left to protect, so nothing else blocks.
+func (r *rehearsal) report(f finding.Finding) {
+	if f.Severity == finding.Blocker && !f.Final && !LosesData(f.Code) && r.dead(f.Node) {
+		f.Severity = finding.Warning
+	}
+
+	r.findings = append(r.findings, f)
+}
+
+// reportOn adds a finding about a pod, which is blocked if the operator's policy leaves that a blocker.
+func (r *rehearsal) reportOn(m *mover, f finding.Finding) {
+	r.report(f)
+
+	m.blocked = m.blocked || r.opts.Policy.Apply(r.findings[len(r.findings)-1:])[0].Severity == finding.Blocker
+}
+
+func (m *mover) verdict() Outcome {
+	if m.blocked {
+		return Blocked
+	}
+
+	return m.outcome
+}
+
+func (s *Snapshot) dead(node string) bool { return !kube.NodeReady(s.nodes[node]) }
+
+// CordonFindings says what the node's present cordon means for an owner who wants one.
+func CordonFindings(node *corev1.Node, owner string) []finding.Finding {
+	switch holder := cordon.Of(node); {
+	case holder.Err() != nil:
+		return []finding.Finding{{Code: cordon.NewerFormat, Severity: finding.Blocker, Final: true, Node: node.Name, Message: holder.Err().Error() + "."}}
+	case holder.Kind == cordon.None || holder.Is(owner):
+		return nil
+	default:
+		return []finding.Finding{{
+			Code: ForeignCordon, Severity: finding.Warning, Node: node.Name,
+			Message: "the node is " + holder.String() + ", and that cordon is left in place.",
+			Remedy:  "Whoever set it should lift it; kubectl uncordon lifts any cordon.",
+		}}
+	}
+}
+
+func (r *rehearsal) reportNode(node *corev1.Node) {
+	r.findings = append(r.findings, CordonFindings(node, r.opts.Owner)...)
+
+	if r.dead(node.Name) {
+		r.report(finding.Finding{
+			Code: DeadNode, Severity: finding.Warning, Node: node.Name,
+			Message: "the node is not Ready, so its pods cannot stop. What can be evicted is, and the drain does not wait for it.",
+			Remedy:  "StatefulSet pods are replaced only once the node is back or its Node object is deleted.",
+		})
+	}
+
+	if r.inPlace {
+		r.report(finding.Finding{
+			Code: Downtime, Severity: finding.Warning, Node: node.Name,
+			Message: "it is the only node, so nothing is evicted, and every workload is down while it reboots.",
+		})
+
+		return
+	}
+
+	if r.opts.Purpose == Removal {
+		r.findings = append(r.findings, r.localClaims(node.Name)...)
+	}
+
+	for _, volume := range r.operators.Stranded(node.Name) {
+		r.report(finding.Finding{
+			Code: VolumePinned, Severity: r.opts.Immobility(), Node: node.Name, Object: volume, Alias: claimOf(r.volumes[volume]),
+			Message: "the node holds the last healthy replica of this Longhorn volume.",
+			Remedy:  "Give the volume a replica on another node, or have Longhorn evict the node's replicas.",
+		})
+	}
+}
+
+func (r *rehearsal) reportDenied() {
+	denied := slices.Clone(r.objects.Denied)
+
+	if slices.ContainsFunc(r.pods, func(m *mover) bool { return m.admission.Verdict == NotAllowed }) {
+		denied = append(denied, "create pods (as a dry run)")
+	}
+
+	if len(denied) > 0 {
+		slices.Sort(denied)
+		r.findings = append(r.findings, Denied(slices.Compact(denied)...))
+	}
+}
+
+// Denied is the warning for requests that the credentials were not allowed.
+func Denied(requests ...string) finding.Finding {
+	return finding.Finding{
+		Code: Narrowed, Severity: finding.Warning,
+		Message: "the credentials may not " + strings.Join(requests, ", ") + ", so what depends on that was not checked.",
+		Remedy:  "Grant the permissions listed in docs/drains.md.",
+	}
+}

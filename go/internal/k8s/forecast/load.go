@@ -1,0 +1,102 @@
+package forecast
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/k8s/forecast/operators"
+)
+
+// Load reads a snapshot. Only nodes and pods must be readable; any other refusal narrows the forecast.
+func Load(ctx context.Context, client *kube.Client) (*Snapshot, error) {
+	var o Objects
+
+	core, apps := client.CoreV1(), client.AppsV1()
+	r := newReading(ctx, &o)
+
+	r.require("list nodes", into(&o.Nodes, core.Nodes().List, TrimNode))
+	r.require("list pods", into(&o.Pods, core.Pods("").List, trimPod))
+	r.try("list poddisruptionbudgets", into(&o.Budgets, client.PolicyV1().PodDisruptionBudgets("").List, trim))
+	r.try("list deployments", into(&o.Deployments, apps.Deployments("").List, trimDeployment))
+	r.try("list replicasets", into(&o.ReplicaSets, apps.ReplicaSets("").List, trimReplicaSet))
+	r.try("list statefulsets", into(&o.StatefulSets, apps.StatefulSets("").List, trim))
+	r.try(listDaemonSets, into(&o.DaemonSets, apps.DaemonSets("").List, trimDaemonSet))
+	r.try("list jobs", into(&o.Jobs, client.BatchV1().Jobs("").List, trimJob))
+	r.try("list persistentvolumeclaims", into(&o.Claims, core.PersistentVolumeClaims("").List, trim))
+	r.try(listVolumes, into(&o.Volumes, core.PersistentVolumes().List, trim))
+	r.try("get configmap kube-system/"+autoscalerStatus, func(ctx context.Context) error {
+		return kube.Retry(ctx, func(ctx context.Context) error {
+			_, err := core.ConfigMaps(metav1.NamespaceSystem).Get(ctx, autoscalerStatus, metav1.GetOptions{})
+			o.Autoscaled = err == nil
+
+			return err
+		})
+	})
+
+	if err := r.wait(); err != nil {
+		return nil, err
+	}
+
+	if err := loadAsNeeded(ctx, client, &o); err != nil {
+		return nil, err
+	}
+
+	o.Now = time.Now()
+
+	return New(o), nil
+}
+
+const (
+	autoscalerStatus = "cluster-autoscaler-status"
+
+	listDaemonSets = "list daemonsets"
+	listVolumes    = "list persistentvolumes"
+)
+
+// loadAsNeeded reads what only some clusters call for.
+func loadAsNeeded(ctx context.Context, client *kube.Client, o *Objects) error {
+	r := newReading(ctx, o)
+
+	if slices.ContainsFunc(o.Pods, selectsNamespaces) {
+		r.try("list namespaces", into(&o.Namespaces, client.CoreV1().Namespaces().List, trim))
+	}
+
+	var longhorn [3][]*unstructured.Unstructured
+
+	if slices.ContainsFunc(o.Pods, operators.IsInstanceManager) || slices.ContainsFunc(o.Volumes, isLonghornVolume) {
+		for i, resource := range []string{"settings", "replicas", "volumes"} {
+			source := client.Dynamic.Resource(schema.GroupVersionResource{Group: "longhorn.io", Version: "v1beta2", Resource: resource})
+			r.try("list "+resource+".longhorn.io", into(&longhorn[i], source.List, trim))
+		}
+	}
+
+	err := r.wait()
+	o.Longhorn = slices.Concat(longhorn[:]...)
+
+	return err
+}
+
+func selectsNamespaces(pod *corev1.Pod) bool {
+	var terms []corev1.PodAffinityTerm
+
+	if a := pod.Spec.Affinity; a != nil && a.PodAffinity != nil {
+		terms = append(terms, a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+
+	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
+		terms = append(terms, a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+
+	return slices.ContainsFunc(terms, func(t corev1.PodAffinityTerm) bool { return t.NamespaceSelector != nil })
+}
+
+func isLonghornVolume(volume *corev1.PersistentVolume) bool {
+	return volume.Spec.CSI != nil && volume.Spec.CSI.Driver == "driver.longhorn.io"
+}

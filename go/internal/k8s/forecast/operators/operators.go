@@ -1,0 +1,82 @@
+// Package operators knows the disruption budgets that operators manage.
+//
+// Such a budget often allows nothing until its operator has seen the cordon, so its numbers predict nothing.
+// For the operators known here, the package names the cases in which it stays shut.
+package operators
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+
+	"daytwo.talos/internal/k8s/forecast/workload"
+)
+
+// View is the cluster as a drain finds it.
+type View struct {
+	Pods     *workload.Index
+	Longhorn Longhorn
+	// Leaving reports whether a node is being drained.
+	Leaving func(node string) bool
+	// InService reports whether a node is Ready, not cordoned and not being drained.
+	InService func(node string) bool
+	// Awaited reports whether the drain waits for the budgets of a node's pods, and so gives their operators time.
+	Awaited func(node string) bool
+	// CanMove reports whether a node outside the drain could take the pod.
+	CanMove func(pod *corev1.Pod) bool
+	// Guarded reports whether a budget selects the pod.
+	Guarded func(pod *corev1.Pod) bool
+}
+
+// Impasse is why a budget will never open.
+type Impasse struct {
+	Evidence, Remedy string
+}
+
+// Manager names the operator that is expected to open the budget, or is empty if its numbers are final.
+func Manager(budget *policyv1.PodDisruptionBudget) string {
+	switch {
+	case postgresCluster(budget) != "":
+		// The standbys' budget is plain arithmetic.
+		if !guardsPrimary(budget) {
+			return ""
+		}
+
+		return "CloudNativePG"
+	case guardsInstanceManager(budget):
+		return "Longhorn"
+	case guardsOSDs(budget):
+		return "Rook"
+	}
+
+	for _, owner := range budget.OwnerReferences {
+		if group, _, _ := strings.Cut(owner.APIVersion, "/"); strings.Contains(group, ".") {
+			return "the operator of " + owner.Kind + " " + owner.Name
+		}
+	}
+
+	return ""
+}
+
+// Impasse returns why the budget will never let the pod go, or nil.
+func (v View) Impasse(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) *Impasse {
+	switch {
+	case guardsPrimary(budget):
+		return v.switchoverImpasse(budget, pod)
+	case guardsInstanceManager(budget):
+		return v.lastReplicaImpasse(pod)
+	case guardsOSDs(budget):
+		return v.failureDomainImpasse(budget, pod)
+	default:
+		return nil
+	}
+}
+
+func selected(budget *policyv1.PodDisruptionBudget) map[string]string {
+	if budget.Spec.Selector == nil {
+		return nil
+	}
+
+	return budget.Spec.Selector.MatchLabels
+}

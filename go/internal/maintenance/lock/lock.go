@@ -1,0 +1,248 @@
+// Package lock lets one maintenance run at a time on a cluster, by a Lease.
+package lock
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/client/kube"
+)
+
+// DefaultDuration is how long a dead run keeps others out.
+const DefaultDuration = 2 * time.Minute
+
+// Options says how to take the lock.
+type Options struct {
+	// Token is that of a lock which the caller took earlier. With none, a new one is taken.
+	Token string
+	// Purpose tells others what the lock is held for.
+	Purpose  string
+	Duration time.Duration
+	// Wait bounds the wait for another holder. Nil waits as long as ctx allows.
+	Wait *time.Duration
+}
+
+// Lock is a claim on the Lease.
+type Lock struct {
+	leases   coordinationclient.LeaseInterface
+	token    string
+	name     string
+	duration time.Duration
+}
+
+// Borrow returns the lock of a token without touching the Lease.
+func Borrow(client *kube.Client, opts Options) *Lock {
+	host, _ := os.Hostname()
+
+	name := fmt.Sprintf("%s, run by %s on %s", opts.Purpose, cmp.Or(os.Getenv("AWX_USER_NAME"), os.Getenv("USER"), "a user"), host)
+	if job := os.Getenv("JOB_ID"); job != "" {
+		name += " (job " + job + ")"
+	}
+
+	return &Lock{
+		leases: client.CoordinationV1().Leases(metav1.NamespaceSystem), name: name,
+		token:    cmp.Or(opts.Token, "run-"+strings.ToLower(rand.Text())),
+		duration: max(cmp.Or(opts.Duration, DefaultDuration), time.Second),
+	}
+}
+
+// Take renews the lock of the given token, or else waits for the Lease and takes it under a new one.
+func Take(ctx context.Context, client *kube.Client, tracker *progress.Tracker, opts Options) (*Lock, error) {
+	l := Borrow(client, opts)
+	if opts.Token != "" {
+		return l, l.Renew(ctx)
+	}
+
+	holder, err := l.claim(ctx, true)
+	if err != nil || holder.Token == l.token {
+		return l, err
+	}
+
+	defer tracker.Step("", "wait for the lock, held by "+holder.String())()
+
+	waiting := ctx
+
+	if opts.Wait != nil {
+		var cancel context.CancelFunc
+
+		waiting, cancel = context.WithTimeout(ctx, *opts.Wait)
+		defer cancel()
+	}
+
+	holder, err = l.await(ctx, waiting, holder)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, finding.Failf(Locked, "Nothing was changed: the cluster is locked by %s. Wait for that run. If it is dead, its lock lapses at %s",
+			holder, holder.Expires.Format(time.RFC3339))
+	}
+
+	return l, err
+}
+
+// Join is Take for a process that goes on to Keep the lock, and so need only Confirm that of a token.
+func Join(ctx context.Context, client *kube.Client, tracker *progress.Tracker, opts Options) (*Lock, error) {
+	if opts.Token == "" {
+		return Take(ctx, client, tracker, opts)
+	}
+
+	l := Borrow(client, opts)
+
+	return l, l.Confirm(ctx)
+}
+
+// await claims under ctx, so that the end of the wait never cuts a claim in half.
+func (l *Lock) await(ctx, waiting context.Context, holder Holder) (Holder, error) {
+	waiting, cancel := context.WithCancel(waiting)
+	defer cancel()
+
+	wake := make(chan struct{}, 1)
+
+	if _, err := kube.Follow[*coordinationv1.Lease](waiting, l.leases, kube.Named(leaseName), wake); err != nil {
+		return holder, err
+	}
+
+	for holder.Token != l.token {
+		select {
+		case <-waiting.Done():
+			return holder, waiting.Err()
+		case <-wake:
+		case <-time.After(time.Until(holder.Expires)):
+		}
+
+		latest, err := l.claim(ctx, true)
+		if err != nil {
+			return holder, err
+		}
+
+		holder = latest
+	}
+
+	return holder, nil
+}
+
+// Token is what other processes of the same run present.
+func (l *Lock) Token() string { return l.token }
+
+// Renew extends the lock. Our own Lease is taken again however long ago it
+// lapsed; the lock is lost only if another token is on it.
+func (l *Lock) Renew(ctx context.Context) error {
+	holder, err := l.claim(ctx, false)
+	if err == nil && holder.Token != l.token {
+		return finding.Failf(Lost, "This run stopped because its lock was taken over by %s. Run again once that has ended", holder)
+	}
+
+	return err
+}
+
+// Confirm is Renew, except that it only reads a Lease that was renewed a moment ago. Any write makes
+// the next list of each resource wait for the API server's cache, for up to a tenth of a second.
+func (l *Lock) Confirm(ctx context.Context) error {
+	stored, err := kube.Call(ctx, l.get)
+	if err != nil || HolderOf(stored).JustRenewed(l.token, l.duration, time.Now()) {
+		return err
+	}
+
+	return l.Renew(ctx)
+}
+
+func (l *Lock) claim(ctx context.Context, takeLapsed bool) (Holder, error) {
+	for {
+		holder, err := kube.Call(ctx, func(ctx context.Context) (Holder, error) {
+			stored, err := l.get(ctx)
+			holder, now := HolderOf(stored), time.Now()
+
+			switch {
+			case err != nil:
+				return holder, err
+			case holder.Token != "" && holder.Token != l.token && (holder.Holds(now) || !takeLapsed):
+				return holder, nil
+			case stored == nil:
+				stored, err = l.leases.Create(ctx, l.claimed(nil, now), metav1.CreateOptions{})
+			default:
+				stored, err = l.leases.Update(ctx, l.claimed(stored, now), metav1.UpdateOptions{})
+			}
+
+			return HolderOf(stored), err
+		})
+		if !kube.Raced(err) {
+			return holder, err
+		}
+	}
+}
+
+func (l *Lock) get(ctx context.Context) (*coordinationv1.Lease, error) {
+	lease, err := l.leases.Get(ctx, leaseName, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil //nolint:nilnil // No Lease is a free lock.
+	}
+
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the lock: %w", err)
+	}
+
+	return lease, nil
+}
+
+// Keep renews the lock until stop is called. The context that it returns ends,
+// with the loss as its cause, if another run takes over.
+func (l *Lock) Keep(ctx context.Context) (held context.Context, stop func()) {
+	held, cancel := context.WithCancelCause(ctx)
+	stopped := make(chan struct{})
+
+	go func() {
+		defer close(stopped)
+
+		for {
+			select {
+			case <-held.Done():
+				return
+			case <-time.After(l.duration / 4):
+			}
+
+			if err := l.Renew(held); finding.Reason(err) == Lost {
+				cancel(err)
+			}
+		}
+	}()
+
+	return held, func() {
+		cancel(nil)
+		<-stopped
+	}
+}
+
+// Release gives the lock up. It does nothing if the lock is not ours.
+func (l *Lock) Release(ctx context.Context) error {
+	for {
+		err := kube.Retry(ctx, func(ctx context.Context) error {
+			stored, err := l.get(ctx)
+			if err != nil || HolderOf(stored).Token != l.token {
+				return err
+			}
+
+			return l.leases.Delete(ctx, leaseName, *metav1.NewRVDeletionPrecondition(stored.ResourceVersion))
+		})
+		if !kube.Raced(err) {
+			return err
+		}
+	}
+}
+
+// Peek says who is on the Lease, without touching it.
+func Peek(ctx context.Context, client *kube.Client) (Holder, error) {
+	stored, err := kube.Call(ctx, Borrow(client, Options{}).get)
+
+	return HolderOf(stored), err
+}

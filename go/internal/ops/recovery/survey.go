@@ -1,0 +1,150 @@
+package recovery
+
+import (
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/siderolabs/talos/pkg/machinery/api/machine"
+	"github.com/siderolabs/talos/pkg/machinery/client"
+	machinetype "github.com/siderolabs/talos/pkg/machinery/config/machine"
+	"github.com/siderolabs/talos/pkg/machinery/constants"
+	"github.com/siderolabs/talos/pkg/machinery/resources/config"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"daytwo.talos/internal/client/talos"
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/machineconfig"
+)
+
+// State is what a control plane node holds.
+type State string
+
+// The states.
+const (
+	// Unknown is a node that cannot be read.
+	Unknown State = "unknown"
+	// Unconfigured is a machine in maintenance mode.
+	Unconfigured State = "unconfigured"
+	// Empty is a node whose etcd waits to join a cluster.
+	Empty State = "empty"
+	// Stranded is a node with etcd data and no leader.
+	Stranded State = "stranded"
+	// Serving is a node whose etcd has a leader.
+	Serving State = "serving"
+)
+
+// Node is one control plane node.
+type Node struct {
+	cluster.Node
+
+	State State
+	// Answers is set if its etcd does, and RaftIndex is then how much it knows.
+	Answers   bool
+	RaftIndex uint64
+	Init      bool
+}
+
+const (
+	askTimeout = 6 * time.Second
+	knock      = 500 * time.Millisecond
+)
+
+func (r *run) survey(ctx context.Context) []Node {
+	var nodes []Node
+
+	for _, node := range cluster.Each(r.candidates, func(member cluster.Member) Node { return read(ctx, r.cluster, member) }) {
+		// One machine may have been named by several of its addresses.
+		if node.ControlPlane && !slices.ContainsFunc(nodes, func(earlier Node) bool { return earlier.Name == node.Name }) {
+			nodes = append(nodes, node)
+		}
+	}
+
+	return nodes
+}
+
+func read(ctx context.Context, cl *cluster.Cluster, member cluster.Member) Node {
+	node, api := Node{Node: cl.Inspect(ctx, member), State: Unknown}, cl.Talos.Node(member.Address)
+
+	if node.Err != nil {
+		if machineconfig.InMaintenance(ctx, member.Address) {
+			node.State = Unconfigured
+		}
+
+		return node
+	}
+
+	role, found, _ := talos.Get[*config.MachineType](ctx, api, config.MachineTypeID)
+	node.Init = found && role.MachineType() == machinetype.TypeInit
+
+	hasData, err := holdsData(ctx, api)
+
+	switch node.Err = err; {
+	case err != nil, !node.Up():
+		return node
+	case !hasData:
+		node.State = Empty
+
+		return node
+	}
+
+	node.State = Stranded
+
+	// Talos holds the call while etcd is not running. Decide weighs the lack of an answer.
+	_ = api.ReadWithin(ctx, askTimeout, func(ctx context.Context, api *client.Client) error {
+		reply, err := api.MachineClient.EtcdStatus(ctx, &emptypb.Empty{})
+
+		for _, message := range reply.GetMessages() {
+			if node.Answers, node.RaftIndex = true, message.GetMemberStatus().GetRaftAppliedIndex(); message.GetMemberStatus().GetLeader() != 0 {
+				node.State = Serving
+			}
+		}
+
+		return err
+	})
+
+	return node
+}
+
+// holdsData makes the test by which Talos refuses to bootstrap.
+func holdsData(ctx context.Context, node talos.Node) (found bool, err error) {
+	err = list(ctx, node, constants.EtcdDataPath, func(entry *machine.FileInfo) {
+		found = found || path.Clean(entry.GetName()) != constants.EtcdDataPath
+	})
+	if client.StatusCode(err) == codes.NotFound {
+		return false, nil
+	}
+
+	return found, err
+}
+
+// list visits a folder, and then what it holds.
+func list(ctx context.Context, node talos.Node, folder string, visit func(entry *machine.FileInfo)) error {
+	return node.Read(ctx, func(ctx context.Context, api *client.Client) error {
+		stream, err := api.MachineClient.List(ctx, &machine.ListRequest{Root: folder})
+		if err != nil {
+			return err
+		}
+
+		return talos.Receive(stream, func(entry *machine.FileInfo) error {
+			visit(entry)
+
+			return nil
+		})
+	})
+}
+
+func inState(nodes []Node, states ...State) []Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(node Node) bool { return !slices.Contains(states, node.State) })
+}
+
+func names(nodes []Node) []string {
+	listed := make([]string, len(nodes))
+	for i, node := range nodes {
+		listed[i] = node.Name
+	}
+
+	return listed
+}

@@ -1,0 +1,85 @@
+package removal
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/wait"
+	"daytwo.talos/internal/cluster/etcd"
+	"daytwo.talos/internal/cluster/machineconfig"
+	"daytwo.talos/internal/cluster/wipe"
+)
+
+const leavePause = time.Second
+
+// Sighting is what is seen of a machine since it was told to reset.
+type Sighting int
+
+// The sightings.
+const (
+	// NotBack is a machine that is silent, or still in the boot that was told to reset.
+	NotBack Sighting = iota
+	// BackIntact is a new boot of the same installation.
+	BackIntact
+	// BackWiped is maintenance mode, or a new installation.
+	BackWiped
+)
+
+// JudgeLeave says whether a graceful reset is past its etcd leave, or has failed at it.
+// Talos tries to leave for minutes, and then restarts with nothing wiped: only that restart proves a failure.
+func JudgeLeave(state etcd.State, memberID string, machine Sighting) (over, failed bool) {
+	_, listed := state.ByID(memberID)
+
+	if machine == BackWiped || state.HasQuorum() && !listed {
+		return true, false
+	}
+
+	return machine == BackIntact, machine == BackIntact
+}
+
+// awaitLeave fails with wipe.Failed only if the node is seen to have kept its data.
+func (r *run) awaitLeave(ctx context.Context, plan Plan, installation string) error {
+	for ; ctx.Err() == nil; wait.Pause(ctx, leavePause) {
+		state, err := etcd.ObserveSettled(ctx, r.cluster.Talos, r.view.Known)
+		if err != nil {
+			return fmt.Errorf("%s was told to reset, and was not seen to leave etcd: %w", plan.Name, err)
+		}
+
+		// Asking a machine that is down is slow, and mostly etcd has the answer.
+		if over, _ := JudgeLeave(state, plan.Etcd().ID, NotBack); over {
+			return nil
+		}
+
+		switch over, failed := JudgeLeave(state, plan.Etcd().ID, r.sight(ctx, plan, installation)); {
+		case failed:
+			return finding.Failf(wipe.Failed, "%s restarted without leaving etcd, so its reset failed. Read why with talos_logs", plan.Name)
+		case over:
+			return nil
+		}
+	}
+
+	return fmt.Errorf("%s was told to reset, and was not seen to leave etcd: %w", plan.Name, ctx.Err())
+}
+
+func (r *run) sight(ctx context.Context, plan Plan, installation string) Sighting {
+	now := r.cluster.Inspect(ctx, plan.Member)
+
+	if now.Err != nil && machineconfig.InMaintenance(ctx, plan.Address) {
+		return BackWiped
+	}
+
+	if now.Err != nil || now.BootID == plan.BootID {
+		return NotBack
+	}
+
+	switch found, _ := wipe.Installation(ctx, r.cluster.Talos.Node(plan.Address)); found {
+	case "":
+		return NotBack
+	case installation:
+		return BackIntact
+	default:
+		return BackWiped
+	}
+}

@@ -1,0 +1,98 @@
+package replacement
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/k8s/drain"
+)
+
+// await watches the new machine under every stop condition.
+func (r *Run) await(ctx context.Context, awaited func(Sight) string) (Sight, error) {
+	r.Result.Next = Join
+
+	return r.watch(ctx, "The replacement of "+r.journal.Name+" has not joined.", func(s Sight) ([]finding.Finding, string) {
+		findings := append(r.journal.OthersDown(s, true), r.journal.Impostors(s)...)
+		if r.opts.Check {
+			return findings, ""
+		}
+
+		return findings, awaited(s)
+	})
+}
+
+// Boot notes that the machine was made anew, and waits until it answers, with a config or without.
+func (r *Run) Boot(ctx context.Context) error {
+	return r.held(ctx, func(ctx context.Context) error {
+		if r.journal.Stage == TakingOut || r.journal.Stage == Out {
+			if _, err := r.decide(ctx, "The replacement has stopped."); err != nil || r.Result.Next != Join {
+				return cmp.Or(err, finding.Failf(OutOfOrder, "%s has not been made anew: the step %s comes first", r.journal.Name, r.Result.Next))
+			}
+		}
+
+		if began := r.journal.RecreatingRun; r.journal.Stage == Recreating && began != "" && began != r.opts.Lock.Token {
+			if err := r.tracker.Judge("The replacement has stopped.", r.journal.Interrupted(false)); err != nil {
+				return err
+			}
+		}
+
+		if !r.opts.Check {
+			if err := r.save(ctx, Recreated); err != nil {
+				return err
+			}
+		}
+
+		defer r.tracker.Step(r.journal.Name, "wait for the new machine")()
+
+		sight, err := r.await(ctx, func(s Sight) string {
+			if s.Unconfigured || s.Machine.Err == nil {
+				return ""
+			}
+
+			return r.journal.Awaited(s)
+		})
+		r.Result.Unconfigured = sight.Unconfigured
+
+		return withWayOut(err)
+	})
+}
+
+func withWayOut(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%w, and never makes the machine anew unless start_over is set", err)
+	}
+
+	return err
+}
+
+func (r *Run) joined(ctx context.Context) (Sight, error) {
+	if r.journal.Stage != Recreated {
+		return Sight{}, finding.Failf(OutOfOrder, "%s has not been seen to boot: the step boot comes first", r.journal.Name)
+	}
+
+	defer r.tracker.Step(r.journal.Name, "wait for it to join")()
+
+	sight, err := r.await(ctx, r.journal.Awaited)
+
+	return sight, withWayOut(err)
+}
+
+// Join waits for the same name and address, a Ready Node, and on the control plane a voter with no learner left.
+func (r *Run) Join(ctx context.Context) error {
+	return r.held(ctx, func(ctx context.Context) error {
+		sight, err := r.joined(ctx)
+		if err != nil || r.opts.Check || !sight.object(r.journal.Name).Spec.Unschedulable {
+			return err
+		}
+
+		// A machine that was made anew before its Node was deleted inherits that Node, with our cordon.
+		opts := r.opts.Drain
+		opts.WaitForReplacements = false
+		_, err = drain.Uncordon(ctx, r.kube, r.tracker, []string{r.journal.Name}, opts)
+
+		return err
+	})
+}

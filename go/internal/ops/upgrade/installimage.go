@@ -1,0 +1,36 @@
+package upgrade
+
+import (
+	"context"
+
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/machineconfig"
+	"daytwo.talos/internal/maintenance"
+)
+
+// UpdateInstallImages writes each node's installer into its config, so that a
+// reinstall gives what it runs. It takes the nodes that are at the goal, whichever
+// run brought them there, and in check mode those that would be.
+func (p Planner) UpdateInstallImages(ctx context.Context, members []cluster.Member, check bool) error {
+	for _, node := range p.Cluster.InspectAll(ctx, members) {
+		if node.Err != nil {
+			return node.Err
+		}
+
+		c := p.read(ctx, maintenance.Subject{Node: node})
+		if c.err != nil {
+			return c.err
+		}
+
+		if !check && !p.Goal.Reached(c.machine) {
+			continue
+		}
+
+		image := p.Goal.Installer(c.machine, p.Goal.Version).String()
+		if err := machineconfig.SetInstallImage(ctx, p.Cluster, p.Tracker, node.Member, image, check); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
