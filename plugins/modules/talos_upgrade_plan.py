@@ -245,6 +245,21 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+operation:
+  description:
+    - The kind of operation to open in the record.
+  type: str
+  returned: always
+target:
+  description:
+    - What it aims at, such as a version or a node.
+  type: str
+  returned: always
+pending:
+  description:
+    - 'Whether a run has anything to do: a wave, or an operation of this kind to close.'
+  type: bool
+  returned: always
 nodes:
   description:
     - One entry per selected node, from where it is to where it will end.
@@ -375,7 +390,7 @@ hops:
   contains:
     version:
       description:
-        - The Talos version that the hop ends on. Empty for a reboot.
+        - The version that the pass ends on. Empty if it changes none.
       type: str
     waves:
       description:
@@ -383,6 +398,14 @@ hops:
       type: list
       elements: dict
       contains:
+        number:
+          description:
+            - Its place among all waves of the plan, from 1.
+          type: int
+        role:
+          description:
+            - The role whose action does the wave.
+          type: str
         nodes:
           description:
             - The nodes' names.
@@ -390,8 +413,16 @@ hops:
           elements: str
         action:
           description:
-            - V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned.
+            - What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned.
           type: str
+        reboots:
+          description:
+            - Whether the nodes are drained and go down.
+          type: bool
+        canary:
+          description:
+            - Whether the wave is the first to try the change.
+          type: bool
         version:
           description:
             - The version that the nodes end on.
@@ -409,14 +440,41 @@ hops:
             - The nodes of the next wave, if an earlier run left them all cordoned.
           type: list
           elements: str
+        accept:
+          description:
+            - Findings that the gates accept after this wave, since a later one mends them.
+          type: list
+          elements: str
+    order:
+      description:
+        - The nodes of all its waves, in order.
+      type: list
+      elements: str
+wave_count:
+  description:
+    - The number of waves in all passes.
+  type: int
+  returned: always
 images:
   description:
-    - By node, the installer images of all hops, for M(daytwo.talos.talos_image_pull).
+    - By node, the installer images of all passes, for M(daytwo.talos.talos_image_pull).
   type: dict
   returned: always
 skipped:
   description:
     - The nodes of the cluster that were not selected.
+  type: list
+  elements: str
+  returned: always
+exclude:
+  description:
+    - The nodes that the gates leave out.
+  type: list
+  elements: str
+  returned: always
+start_accept:
+  description:
+    - Findings that the gates accept before the first wave, since the plan is there to mend them.
   type: list
   elements: str
   returned: always

@@ -76,7 +76,7 @@ var mutants = []mutant{
 		on(upgrade, "w1"), "audit: lock",
 	},
 	{
-		"state-lives-in-the-cluster", "maintenance/operation/store.go", "record Record, stored *corev1.ConfigMap) error {", "record.Flights = nil",
+		"state-lives-in-the-cluster", "maintenance/operation/store.go", "record Record, stored *corev1.ConfigMap) error {", "record.Disruptions = nil",
 		on(reboot, "w1", after(3, "", sigkill)).with(func(p *plan) { p.cordoned = "w1" }), "an extra reboot",
 	},
 	{

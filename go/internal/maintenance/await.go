@@ -28,13 +28,13 @@ const (
 )
 
 // errGrounded means that the node kept running its old boot throughout the patience.
-var errGrounded = errors.New("it did not go down")
+var errNotStarted = errors.New("it did not go down")
 
 // awaited is a wait for one flight.
 type awaited struct {
 	*Session
 
-	flight operation.Flight
+	flight operation.Disruption
 	// until is Ready, which includes Kubernetes seeing the new boot, or Booted.
 	until Phase
 	// patience is how long the old boot may go on running before the call counts as never made.
@@ -62,13 +62,13 @@ func (a *awaited) run() error {
 		phase := PhaseOf(a.flight, node)
 		a.note(node, phase)
 
-		if phase != Grounded {
+		if phase != NotStarted {
 			groundedSince = time.Now()
 		}
 
 		switch {
-		case phase == Grounded && time.Since(groundedSince) >= a.patience:
-			return errGrounded
+		case phase == NotStarted && time.Since(groundedSince) >= a.patience:
+			return errNotStarted
 		case phase == Away:
 			wait.Pause(ctx, knockInterval)
 		case phase >= Booted && a.until == Booted, phase == Ready && node.BootID == confirmedBoot:
@@ -94,7 +94,7 @@ func (a *awaited) note(node cluster.Node, phase Phase) {
 		a.say(node.Stage)
 	case Booted:
 		a.say(strings.TrimSuffix(fmt.Sprintf("up on %s, not ready; %s", node.Version, strings.Join(node.Unmet, "; ")), "; "))
-	case Grounded, Ready:
+	case NotStarted, Ready:
 	}
 }
 

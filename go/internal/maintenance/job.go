@@ -17,8 +17,8 @@ const RollingReboot = "rolling_reboot"
 type Subject struct {
 	cluster.Node
 
-	// Owed is the image that it should have come back with, and did not.
-	Owed *operation.Image
+	// ExpectedImage is the image that it should have come back with, and did not.
+	ExpectedImage *operation.Image
 	// Rebooted is set if this run, or the one that it resumes, has rebooted it already.
 	Rebooted bool
 	// RolledBack is set if its present boot came of a rollback within one version.
@@ -29,8 +29,8 @@ type Subject struct {
 
 // Keeps is the image that the node should have for as long as nobody asks for another.
 func (s Subject) Keeps() operation.Image {
-	if s.Owed != nil {
-		return *s.Owed
+	if s.ExpectedImage != nil {
+		return *s.ExpectedImage
 	}
 
 	return operation.Image{Schematic: s.Schematic, Extensions: s.ExtensionNames()}
@@ -77,20 +77,22 @@ func (s *Session) survey(targets []cluster.Member) (survey, error) {
 func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
 	subject := Subject{Node: node, RolledBack: node.BootID != "" && record.RolledBack[node.Name] == node.BootID}
 
-	_, inFlight := record.Flight(node.Name)
+	_, inFlight := record.Disruption(node.Name)
 	subject.Held = inFlight || node.Object != nil && cordon.Of(node.Object).Is(s.opts.Drain.Owner)
 
-	owed, isOwed := record.Owed[node.Name]
+	owed, isOwed := record.ExpectedImages[node.Name]
 	waived := s.tracker.Policy.Apply([]finding.Finding{{Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name}})
 
 	// A node that someone has given another image and uncordoned is as they want it.
 	if isOwed && (subject.Held || len(node.Extensions) == 0) && len(finding.Blockers(waived)) > 0 && len(finding.Blockers(Verify(owed, node))) > 0 {
-		subject.Owed = &owed
+		subject.ExpectedImage = &owed
 	}
 
 	open := record.Operation
 	subject.Rebooted = s.opts.Resume && open != nil && open.Kind == RollingReboot && slices.Contains(open.Done, node.Name) ||
-		slices.ContainsFunc(s.Landings(), func(l Landing) bool { return l.Flight.Node == node.Name && l.Flight.Action == Reboot && l.Err == nil })
+		slices.ContainsFunc(s.Returns(), func(l Return) bool {
+			return l.Disruption.Node == node.Name && l.Disruption.Action == Reboot && l.Err == nil
+		})
 
 	return subject
 }
@@ -111,7 +113,7 @@ func answering(subjects []Subject) (fit []Subject, findings []finding.Finding) {
 // releasable keeps the nodes that need no more than our cordon lifted, since they are seen to be right.
 func releasable(subjects []Subject, tasks []Task) []Subject {
 	return slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool {
-		return !s.Held || s.Owed != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
+		return !s.Held || s.ExpectedImage != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
 	})
 }
 

@@ -19,9 +19,9 @@ import (
 // A call that took effect shows as a change of stage well within this.
 const startPatience = 10 * time.Second
 
-// Landing is how a flight ended.
-type Landing struct {
-	Flight operation.Flight
+// Return is how a flight ended.
+type Return struct {
+	Disruption operation.Disruption
 	// Node is the last reading in which the node answered.
 	Node cluster.Node
 	At   time.Time
@@ -31,8 +31,8 @@ type Landing struct {
 	Diagnosis *diagnose.Report
 }
 
-// Landings lists the flights that ended in this session, those of earlier runs included.
-func (s *Session) Landings() []Landing {
+// Returns lists the flights that ended in this session, those of earlier runs included.
+func (s *Session) Returns() []Return {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
@@ -46,14 +46,14 @@ func (s *Session) settle() error {
 		return err
 	}
 
-	return s.settleAll(record.Flights)
+	return s.settleAll(record.Disruptions)
 }
 
-func (s *Session) settleAll(flights []operation.Flight) error {
+func (s *Session) settleAll(flights []operation.Disruption) error {
 	return errors.Join(cluster.Each(flights, s.settleOne)...)
 }
 
-func (s *Session) settleOne(flight operation.Flight) error {
+func (s *Session) settleOne(flight operation.Disruption) error {
 	notBack := finding.Finding{
 		Code: NodeNotBack, Severity: finding.Blocker, Node: flight.Node,
 		Message: fmt.Sprintf("its %s of %s was never seen to end well.", flight.Action, flight.Since.Format(time.RFC3339)),
@@ -82,7 +82,7 @@ func (s *Session) settleOne(flight operation.Flight) error {
 	err := wait.run()
 
 	switch {
-	case errors.Is(err, errGrounded):
+	case errors.Is(err, errNotStarted):
 		return s.ground(flight)
 	case err == nil && wait.until == Booted:
 		return s.giveUp(flight)
@@ -92,7 +92,7 @@ func (s *Session) settleOne(flight operation.Flight) error {
 		return finding.Failf(NodeNotBack, "%w\n%s", s.land(wait, err), notBack.Remedy)
 	case err == nil && s.opts.Check:
 		// The real run will find the same, and is the one to clear the flight.
-		s.addLanding(Landing{Flight: flight, Node: wait.last, At: time.Now().UTC(), Err: finding.Refusal("", Verify(flight.Want, wait.last))})
+		s.addLanding(Return{Disruption: flight, Node: wait.last, At: time.Now().UTC(), Err: finding.Refusal("", Verify(flight.Want, wait.last))})
 
 		return nil
 	default:
@@ -100,21 +100,21 @@ func (s *Session) settleOne(flight operation.Flight) error {
 	}
 }
 
-func (s *Session) ground(flight operation.Flight) error {
+func (s *Session) ground(flight operation.Disruption) error {
 	return s.updateRecord(s.ctx, func(record *operation.Record) error {
-		record.Ground(flight.Node)
+		record.ClearDisruption(flight.Node)
 
 		return nil
 	})
 }
 
 // giveUp ends a flight that was never verified, and keeps note of the extensions that the node was to keep.
-func (s *Session) giveUp(flight operation.Flight) error {
+func (s *Session) giveUp(flight operation.Disruption) error {
 	return s.updateRecord(s.ctx, func(record *operation.Record) error {
-		record.Ground(flight.Node)
+		record.ClearDisruption(flight.Node)
 
 		if len(flight.Want.Extensions) > 0 {
-			record.Owe(flight.Node, operation.Image{Schematic: flight.Want.Schematic, Extensions: flight.Want.Extensions})
+			record.ExpectImage(flight.Node, operation.Image{Schematic: flight.Want.Schematic, Extensions: flight.Want.Extensions})
 		}
 
 		return nil
@@ -123,7 +123,7 @@ func (s *Session) giveUp(flight operation.Flight) error {
 
 // land ends a flight, given how the wait for it ended.
 func (s *Session) land(wait *awaited, waitErr error) error {
-	landing := Landing{Flight: wait.flight, Node: wait.last, At: time.Now().UTC()}
+	landing := Return{Disruption: wait.flight, Node: wait.last, At: time.Now().UTC()}
 
 	if waitErr != nil {
 		landing.Err = fmt.Errorf("%s did not come back from its %s (%w). Last seen: %s.\n%s A rerun waits for it first",
@@ -147,7 +147,7 @@ func (s *Session) land(wait *awaited, waitErr error) error {
 	return landing.Err
 }
 
-func (s *Session) addLanding(landing Landing) {
+func (s *Session) addLanding(landing Return) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
@@ -163,7 +163,7 @@ func (s *Session) cordonNews(node string) string {
 }
 
 // verify leaves a node that came back wrong cordoned, and no longer in flight.
-func (s *Session) verify(flight operation.Flight, node cluster.Node) error {
+func (s *Session) verify(flight operation.Disruption, node cluster.Node) error {
 	wrong := Verify(flight.Want, node)
 
 	refusal := s.tracker.Judge(fmt.Sprintf("%s came back wrong from its %s, which was not tried again. %s",
@@ -173,11 +173,11 @@ func (s *Session) verify(flight operation.Flight, node cluster.Node) error {
 	}
 
 	return errors.Join(refusal, s.updateRecord(s.ctx, func(record *operation.Record) error {
-		record.Ground(flight.Node)
+		record.ClearDisruption(flight.Node)
 
 		// Without this, a rerun would take the stripped image for the one to keep.
 		if wrong[0].Code == ExtensionsLost {
-			record.Owe(flight.Node, operation.Image{Schematic: flight.Want.Schematic, Extensions: flight.Want.Extensions})
+			record.ExpectImage(flight.Node, operation.Image{Schematic: flight.Want.Schematic, Extensions: flight.Want.Extensions})
 		}
 
 		return nil
@@ -185,7 +185,7 @@ func (s *Session) verify(flight operation.Flight, node cluster.Node) error {
 }
 
 // release lifts the cordon and only then ends the flight, so that a run killed in between is finished by the next.
-func (s *Session) release(flight operation.Flight, node cluster.Node) error {
+func (s *Session) release(flight operation.Disruption, node cluster.Node) error {
 	var err error
 
 	if flight.Owner != "" && s.Kube != nil {

@@ -2,79 +2,107 @@ package maintenance
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"text/tabwriter"
+
+	"daytwo.talos/internal/base/report"
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
-// Plan is a whole roll, as a role follows it.
+// ReleaseCordon is the action of a wave that only lifts a cordon which an earlier run left.
+const ReleaseCordon = "release"
+
+// Plan is a whole operation, as the role roll follows it. Every planner returns one.
 type Plan struct {
-	Nodes      []Outcome           `json:"nodes" doc:"One entry per selected node, from where it is to where it will end."`
-	Hops       []Hop               `json:"hops" doc:"The passes over the cluster, in order. Empty if there is nothing to do."`
-	Images     map[string][]string `json:"images" doc:"By node, the installer images of all hops, for M(daytwo.talos.talos_image_pull)."`
-	Skipped    []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
-	Endpoints  []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
-	Operation  string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
-	Target     string              `json:"open_target" doc:"The target of that operation."`
-	Unfinished []string            `json:"unfinished" doc:"The nodes of the first wave, if an earlier run left them all cordoned. It is for M(daytwo.talos.talos_health)."`
-	Table      []string            `json:"table" doc:"The plan as lines of text."`
+	Operation     string              `json:"operation" doc:"The kind of operation to open in the record."`
+	Target        string              `json:"target" doc:"What it aims at, such as a version or a node."`
+	Pending       bool                `json:"pending" doc:"Whether a run has anything to do: a wave, or an operation of this kind to close."`
+	Nodes         []Outcome           `json:"nodes" doc:"One entry per selected node, from where it is to where it will end."`
+	Passes        []Pass              `json:"hops" doc:"The passes over the cluster, in order. Empty if there is nothing to do."`
+	Waves         int                 `json:"wave_count" doc:"The number of waves in all passes."`
+	Images        map[string][]string `json:"images" doc:"By node, the installer images of all passes, for M(daytwo.talos.talos_image_pull)."`
+	Skipped       []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
+	Exclude       []string            `json:"exclude" doc:"The nodes that the gates leave out."`
+	StartAccept   []string            `json:"start_accept" doc:"Findings that the gates accept before the first wave, since the plan is there to mend them."`
+	Endpoints     []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
+	OpenOperation string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
+	OpenTarget    string              `json:"open_target" doc:"The target of that operation."`
+	Unfinished    []string            `json:"unfinished" doc:"The nodes of the first wave, if an earlier run left them all cordoned. It is for M(daytwo.talos.talos_health)."`
+	Table         []string            `json:"table" doc:"The plan as lines of text."`
 }
 
-// Hop is one pass over the cluster.
-type Hop struct {
-	Version string `json:"version" doc:"The Talos version that the hop ends on. Empty for a reboot."`
-	Waves   []Wave `json:"waves" doc:"The waves, in order."`
+// Pass is one trip over the cluster, such as to the next minor.
+type Pass struct {
+	Version string   `json:"version" doc:"The version that the pass ends on. Empty if it changes none."`
+	Waves   []Wave   `json:"waves" doc:"The waves, in order."`
+	Order   []string `json:"order" doc:"The nodes of all its waves, in order."`
 }
 
-// Wave is nodes that go down together.
+// Wave is nodes that are worked on together.
 type Wave struct {
+	Number     int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
+	Role       string            `json:"role" doc:"The role whose action does the wave."`
 	Nodes      []string          `json:"nodes" doc:"The nodes' names."`
-	Action     string            `json:"action" doc:"V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
+	Action     string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
+	Reboots    bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
+	Canary     bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
 	Version    string            `json:"version" doc:"The version that the nodes end on."`
 	Images     map[string]string `json:"images" doc:"By node, the installer image."`
 	BootIDs    map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
 	Unfinished []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
+	Accept     []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
 }
 
-func newPlan(seen survey, endpoints []string) Plan {
-	plan := Plan{Images: map[string][]string{}, Endpoints: endpoints}
-
-	for _, subject := range seen.subjects {
-		plan.Nodes = append(plan.Nodes, outcomeOf(subject.Node))
+// NewPlan starts the plan of an operation with what an earlier run left open. The planner adds its nodes and passes, and calls Finish.
+func NewPlan(ctx context.Context, cl *cluster.Cluster, kind, target string) (Plan, error) {
+	client, err := cl.Kube(ctx)
+	if errors.Is(err, cluster.ErrKubernetesDown) {
+		return newPlan(kind, target, operation.Record{}, cl.Talos.Endpoints()), nil
 	}
 
-	for _, member := range seen.members {
-		if plan.node(member.Name) == nil {
-			plan.Skipped = append(plan.Skipped, member.Name)
-		}
+	if err != nil {
+		return Plan{}, err
 	}
 
-	if open := seen.record.Operation; open != nil {
-		plan.Operation, plan.Target = open.Kind, open.Target
+	record, err := operation.Read(ctx, client)
+
+	return newPlan(kind, target, record, cl.Talos.Endpoints()), err
+}
+
+func newPlan(kind, target string, record operation.Record, endpoints []string) Plan {
+	plan := Plan{Operation: kind, Target: target, Images: map[string][]string{}, Endpoints: endpoints}
+
+	if open := record.Operation; open != nil {
+		plan.OpenOperation, plan.OpenTarget = open.Kind, open.Target
 	}
 
 	return plan
 }
 
-func (p *Plan) node(name string) *Outcome {
-	if at := slices.IndexFunc(p.Nodes, func(o Outcome) bool { return o.Name == name }); at >= 0 {
-		return &p.Nodes[at]
+// Node finds a selected node's entry, or returns nil.
+func (p *Plan) Node(name string) *Outcome {
+	at := slices.IndexFunc(p.Nodes, func(o Outcome) bool { return o.Name == name })
+	if at < 0 {
+		return nil
 	}
 
-	return nil
+	return &p.Nodes[at]
 }
 
-func (p *Plan) addHop(version string, waves [][]Task) {
-	hop := Hop{Version: version}
+func (p *Plan) addPass(version string, waves [][]Task) {
+	pass := Pass{Version: version}
 
 	for _, tasks := range waves {
 		wave := Wave{Nodes: names(tasks), Action: tasks[0].Action, Version: version, Images: map[string]string{}, BootIDs: map[string]string{}}
 
 		for _, task := range tasks {
-			p.node(task.Node.Name).plan(task)
+			p.Node(task.Node.Name).plan(task)
 			wave.BootIDs[task.Node.Name] = task.Node.BootID
+			wave.Reboots = wave.Reboots || !task.StaysUp
 
 			if task.Installer != "" {
 				wave.Images[task.Node.Name] = task.Installer
@@ -82,45 +110,68 @@ func (p *Plan) addHop(version string, waves [][]Task) {
 			}
 		}
 
-		hop.Waves = append(hop.Waves, wave)
+		pass.Waves = append(pass.Waves, wave)
 	}
 
 	if len(waves) > 0 {
-		p.Hops = append(p.Hops, hop)
+		p.Passes = append(p.Passes, pass)
 	}
 }
 
-// finish puts the releases ahead of all else, since they give capacity back, and draws the table.
-func (p *Plan) finish(released []Subject) {
+// addReleases puts the releases ahead of all else, since they give capacity back.
+func (p *Plan) addReleases(released []Subject) {
 	var releases []Wave
 
 	for _, subject := range released {
-		releases = append(releases, Wave{Nodes: []string{subject.Name}, Action: "release", Version: subject.Version.String(),
-			Images: map[string]string{}, BootIDs: map[string]string{}})
+		releases = append(releases, Wave{Nodes: []string{subject.Name}, Action: ReleaseCordon, Version: subject.Version.String()})
 
-		if node := p.node(subject.Name); node.Status == Unchanged {
-			node.Status, node.Action = Pending, "release"
+		if node := p.Node(subject.Name); node.Status == Unchanged {
+			node.Status, node.Action = Pending, ReleaseCordon
 		}
 	}
 
-	if len(releases) > 0 && len(p.Hops) == 0 {
-		p.Hops = []Hop{{}}
+	if len(releases) == 0 {
+		return
 	}
 
-	if len(releases) > 0 {
-		p.Hops[0].Waves = append(releases, p.Hops[0].Waves...)
+	if len(p.Passes) == 0 {
+		p.Passes = []Pass{{}}
 	}
 
-	p.Table = p.table()
+	p.Passes[0].Waves = append(releases, p.Passes[0].Waves...)
+}
+
+// Finish numbers the waves and draws the table. It can be called again after a change.
+func (p *Plan) Finish() {
+	p.Waves = 0
+
+	for i := range p.Passes {
+		pass := &p.Passes[i]
+		pass.Order = nil
+
+		for j := range pass.Waves {
+			p.Waves++
+			wave := &pass.Waves[j]
+			wave.Number, wave.Role = p.Waves, cmp.Or(wave.Role, p.Operation)
+			pass.Order = append(pass.Order, wave.Nodes...)
+		}
+	}
+
+	leftOpen := p.OpenOperation == p.Operation && (p.Target == "" || p.Target == p.OpenTarget)
+	if leftOpen {
+		p.Target = p.OpenTarget
+	}
+
+	p.Pending, p.Table = p.Waves > 0 || leftOpen, p.table()
 }
 
 // NoteUnfinished tells the health check before each wave of the first pass whether that wave takes only cordoned nodes.
 func (p *Plan) NoteUnfinished(cordoned []string) {
-	if len(p.Hops) == 0 {
+	if len(p.Passes) == 0 {
 		return
 	}
 
-	before, waves := &p.Unfinished, p.Hops[0].Waves
+	before, waves := &p.Unfinished, p.Passes[0].Waves
 
 	for i := range waves {
 		if !slices.ContainsFunc(waves[i].Nodes, func(node string) bool { return !slices.Contains(cordoned, node) }) {
@@ -132,21 +183,19 @@ func (p *Plan) NoteUnfinished(cordoned []string) {
 }
 
 func (p *Plan) table() []string {
-	if len(p.Hops) == 0 {
+	if len(p.Passes) == 0 {
 		return []string{fmt.Sprintf("Nothing to do on %d nodes.", len(p.Nodes))}
 	}
 
-	rows, running, number := [][]string{{"WAVE", "NODE", "ROLE", "ACTION", "FROM", "TO", "IMAGE"}}, map[string]string{}, 0
+	rows, running := [][]string{{"WAVE", "NODE", "ROLE", "ACTION", "FROM", "TO", "IMAGE"}}, map[string]string{}
 
-	for _, hop := range p.Hops {
-		for _, wave := range hop.Waves {
-			number++
-
+	for _, pass := range p.Passes {
+		for _, wave := range pass.Waves {
 			for _, name := range wave.Nodes {
-				node := p.node(name)
+				node := p.Node(name)
 				from := cmp.Or(running[name], node.From)
 				running[name] = cmp.Or(wave.Version, from)
-				rows = append(rows, []string{strconv.Itoa(number), name, node.Role, wave.Action, from, running[name], wave.Images[name]})
+				rows = append(rows, []string{strconv.Itoa(wave.Number), name, node.Role, wave.Action, from, running[name], wave.Images[name]})
 			}
 		}
 	}
@@ -157,25 +206,5 @@ func (p *Plan) table() []string {
 		}
 	}
 
-	return Table(rows)
-}
-
-// Table aligns rows into lines of text.
-func Table(rows [][]string) []string {
-	var text strings.Builder
-
-	writer := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-
-	for _, row := range rows {
-		_, _ = fmt.Fprintln(writer, strings.Join(row, "\t"))
-	}
-
-	_ = writer.Flush()
-
-	var lines []string
-	for line := range strings.Lines(text.String()) {
-		lines = append(lines, strings.TrimRight(line, " \n"))
-	}
-
-	return lines
+	return report.Table(rows)
 }

@@ -16,7 +16,7 @@ func TestOnlyAWaveOfCordonedNodesIsUnfinished(t *testing.T) {
 		"": "[] [] []", "w1": "[w1] [] []", "w1 w2": "[w1] [] []", "w2 w3": "[] [w2 w3] []", "w1 w2 w3": "[w1] [w2 w3] []",
 	} {
 		waves := []maintenance.Wave{{Nodes: []string{"w1"}}, {Nodes: []string{"w2", "w3"}}}
-		plan := maintenance.Plan{Hops: []maintenance.Hop{{Waves: waves}}}
+		plan := maintenance.Plan{Passes: []maintenance.Pass{{Waves: waves}}}
 
 		plan.NoteUnfinished(strings.Fields(cordoned))
 

@@ -11,14 +11,14 @@ import (
 	"daytwo.talos/internal/maintenance/wave"
 )
 
-// Pass is one trip of the whole cluster, such as to the next minor.
-type Pass struct {
+// PassTasks is the work of one pass, before it is ordered into waves.
+type PassTasks struct {
 	Version string
 	Tasks   []Task
 }
 
 // RollPlanner is a Planner for a roll of several passes.
-type RollPlanner func(ctx context.Context, subjects []Subject) ([]Pass, []finding.Finding, error)
+type RollPlanner func(ctx context.Context, subjects []Subject) ([]PassTasks, []finding.Finding, error)
 
 // Preview plans a whole roll and judges all of it. It writes nothing and takes
 // no lock, but does wait for nodes in flight, which would falsify the plan.
@@ -67,16 +67,30 @@ func Preview(
 		return Plan{}, err
 	}
 
-	result := newPlan(seen, cl.Talos.Endpoints())
+	result := newPlan(opts.Operation, "", seen.record, cl.Talos.Endpoints())
+
+	for _, subject := range seen.subjects {
+		result.Nodes = append(result.Nodes, OutcomeOf(subject.Node))
+	}
+
+	for _, member := range seen.members {
+		if result.Node(member.Name) == nil {
+			result.Skipped = append(result.Skipped, member.Name)
+		}
+	}
+
+	result.Exclude = result.Skipped
 
 	for _, pass := range passes {
 		waves, foreseen := scheduler.waves(pass.Tasks)
 		findings = append(findings, foreseen...)
 
-		result.addHop(pass.Version, waves)
+		result.addPass(pass.Version, waves)
+		result.Target = pass.Version
 	}
 
-	result.finish(released)
+	result.addReleases(released)
+	result.Finish()
 
 	var cordoned []string
 
@@ -93,22 +107,22 @@ func Preview(
 
 // surveyAtRest surveys once every flight on the record has been waited for.
 func (s *Session) surveyAtRest(targets []cluster.Member) (survey, error) {
-	var waited []operation.Flight
+	var waited []operation.Disruption
 
 	for {
 		seen, err := s.survey(targets)
 
-		fresh := slices.ContainsFunc(seen.record.Flights, func(flight operation.Flight) bool {
-			return !slices.ContainsFunc(waited, func(w operation.Flight) bool { return w.Node == flight.Node && w.Since.Equal(flight.Since) })
+		fresh := slices.ContainsFunc(seen.record.Disruptions, func(flight operation.Disruption) bool {
+			return !slices.ContainsFunc(waited, func(w operation.Disruption) bool { return w.Node == flight.Node && w.Since.Equal(flight.Since) })
 		})
 		if err != nil || !fresh {
 			return seen, err
 		}
 
-		if err := s.settleAll(seen.record.Flights); err != nil {
+		if err := s.settleAll(seen.record.Disruptions); err != nil {
 			return seen, err
 		}
 
-		waited = seen.record.Flights
+		waited = seen.record.Disruptions
 	}
 }

@@ -45,7 +45,8 @@ type Result struct {
 	BackAt   string    `json:"back_at" doc:"When the last node was seen to be back, for the C(since) option of M(daytwo.talos.talos_health). Empty if none went down."`
 }
 
-func outcomeOf(node cluster.Node) Outcome {
+// OutcomeOf is the entry of a node that needs nothing.
+func OutcomeOf(node cluster.Node) Outcome {
 	running := node.Version.String()
 
 	return Outcome{
@@ -58,16 +59,16 @@ func (o *Outcome) plan(task Task) {
 	o.Status, o.Action, o.To, o.Image = Pending, task.Action, task.Want.Version.String(), task.Installer
 }
 
-func (r *Result) add(landing Landing) {
-	at := slices.IndexFunc(r.Nodes, func(o Outcome) bool { return o.Name == landing.Flight.Node })
+func (r *Result) add(landing Return) {
+	at := slices.IndexFunc(r.Nodes, func(o Outcome) bool { return o.Name == landing.Disruption.Node })
 	if at < 0 {
 		at = len(r.Nodes)
-		r.Nodes = append(r.Nodes, Outcome{Name: landing.Flight.Node, Address: landing.Flight.Address, Role: landing.Node.Role()})
+		r.Nodes = append(r.Nodes, Outcome{Name: landing.Disruption.Node, Address: landing.Disruption.Address, Role: landing.Node.Role()})
 	}
 
 	outcome := &r.Nodes[at]
-	outcome.Status, outcome.Action, outcome.Diagnosis = Failed, landing.Flight.Action, landing.Diagnosis
-	outcome.From, outcome.To = landing.Flight.From.String(), landing.Flight.Want.Version.String()
+	outcome.Status, outcome.Action, outcome.Diagnosis = Failed, landing.Disruption.Action, landing.Diagnosis
+	outcome.From, outcome.To = landing.Disruption.From.String(), landing.Disruption.Want.Version.String()
 	outcome.Version, outcome.Schematic = landing.Node.Version.String(), landing.Node.Schematic
 
 	if outcome.From != outcome.To {

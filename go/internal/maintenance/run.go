@@ -92,7 +92,7 @@ func (r *run) run() error {
 
 // needsNoLock reports a plan that is empty or refused. With nodes in flight, what was just seen will not last.
 func (r *run) needsNoLock() bool {
-	return len(r.seen.record.Flights) == 0 &&
+	return len(r.seen.record.Disruptions) == 0 &&
 		(len(r.tasks)+len(r.released) == 0 || finding.Refusal("", r.tracker.Policy.Apply(r.findings)) != nil)
 }
 
@@ -165,7 +165,7 @@ func (r *run) releaseHeld() error {
 
 	return r.updateRecord(r.ctx, func(record *operation.Record) error {
 		for _, node := range held {
-			delete(record.Owed, node)
+			delete(record.ExpectedImages, node)
 		}
 
 		return nil
@@ -176,7 +176,7 @@ func (r *run) result() Result {
 	var result Result
 
 	for _, subject := range r.seen.subjects {
-		outcome := outcomeOf(subject.Node)
+		outcome := OutcomeOf(subject.Node)
 
 		if at := slices.Index(names(r.tasks), subject.Name); at >= 0 {
 			outcome.plan(r.tasks[at])
@@ -189,7 +189,7 @@ func (r *run) result() Result {
 		result.Nodes = append(result.Nodes, outcome)
 	}
 
-	for _, landing := range r.Landings() {
+	for _, landing := range r.Returns() {
 		result.add(landing)
 	}
 

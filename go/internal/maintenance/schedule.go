@@ -40,7 +40,7 @@ func (s *Session) newScheduler(members []cluster.Member, tasks []Task, released 
 		}
 	}
 
-	if drained := s.registered(tasks); len(drained) > 0 && !s.opts.SkipDrain {
+	if drained := s.registered(goingDown(tasks)); len(drained) > 0 && !s.opts.SkipDrain {
 		if planner.workloads, err = forecast.Load(s.ctx, s.Kube); err != nil {
 			return nil, err
 		}
@@ -94,6 +94,10 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 	return waves, findings
 }
 
+func goingDown(tasks []Task) []Task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return t.StaysUp })
+}
+
 func (p *scheduler) holds(node cluster.Node) bool {
 	return node.Object != nil && cordon.Of(node.Object).Is(p.opts.Drain.Owner)
 }
@@ -106,6 +110,8 @@ func (p *scheduler) givesBack(node cluster.Node) {
 
 func (p *scheduler) foresee(tasks []Task) []finding.Finding {
 	var findings []finding.Finding
+
+	tasks = goingDown(tasks)
 
 	for _, task := range tasks {
 		findings = append(findings, Fit(task.Node)...)

@@ -32,9 +32,11 @@ const (
 type Options struct {
 	// Purpose tells others what the lock is held for.
 	Purpose string
-	Check   bool
-	Lock    lock.Options
-	Drain   drain.Options
+	// Operation is the kind of operation that a plan is for.
+	Operation string
+	Check     bool
+	Lock      lock.Options
+	Drain     drain.Options
 
 	SkipDrain bool
 	// KeepCordon leaves the node cordoned when it is back.
@@ -65,7 +67,7 @@ type Session struct {
 	stop    func()
 
 	mu       sync.Mutex
-	landings []Landing
+	landings []Return
 }
 
 // Begin takes or renews the lock, keeps it renewed, and sees to the nodes that

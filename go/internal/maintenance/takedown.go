@@ -36,6 +36,8 @@ type Task struct {
 	Want   operation.Image
 	// Installer is the image that is installed, if any.
 	Installer string
+	// StaysUp marks a change that needs no reboot, for which a plan foresees neither a drain nor a loss of quorum.
+	StaysUp bool
 	// Prepare, if set, does what can be done and can fail before any cordon.
 	Prepare func(ctx context.Context) error
 	// Arm, if set, is done once on the drained node, before the last look at quorum.
@@ -138,8 +140,8 @@ func (s *Session) drain(tasks []Task) error {
 
 // fileFlights writes the intent. It refuses while any other node is in flight,
 // which holds even between two processes that share one token.
-func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error) {
-	flights := map[string]operation.Flight{}
+func (s *Session) fileFlights(tasks []Task) (map[string]operation.Disruption, error) {
+	flights := map[string]operation.Disruption{}
 
 	for _, task := range tasks {
 		node := s.cluster.Confirm(s.ctx, task.Node.Member, "")
@@ -151,7 +153,7 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error)
 			return nil, finding.Failf(NodeBusy, "%s was rebooted by someone else during its drain. Run again", node.Name)
 		}
 
-		flight := operation.Flight{
+		flight := operation.Disruption{
 			Node: node.Name, Address: node.Address, Action: task.Action, BootID: node.BootID, MachineID: node.MachineID,
 			From: node.Version, Want: task.Want, Since: time.Now().UTC(),
 		}
@@ -168,16 +170,16 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error)
 	}
 
 	return flights, s.updateRecord(s.ctx, func(record *operation.Record) error {
-		for _, other := range record.Flights {
+		for _, other := range record.Disruptions {
 			if !other.Since.Equal(flights[other.Node].Since) {
 				return finding.Failf(lock.Locked, "another task is taking %s down", other.Node)
 			}
 		}
 
-		record.Flights = nil
+		record.Disruptions = nil
 
 		for _, name := range names(tasks) {
-			record.Flights = append(record.Flights, flights[name])
+			record.Disruptions = append(record.Disruptions, flights[name])
 		}
 
 		return nil
@@ -185,7 +187,7 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Flight, error)
 }
 
 // fly makes the call and follows the node. After a lost reply it looks before it calls again.
-func (s *Session) fly(task Task, flight operation.Flight, members []cluster.Member) error {
+func (s *Session) fly(task Task, flight operation.Disruption, members []cluster.Member) error {
 	if task.Arm != nil {
 		if err := task.Arm(s.ctx); err != nil {
 			return s.abortFlight(flight, refusedBy(flight, err))
@@ -210,7 +212,7 @@ func (s *Session) fly(task Task, flight operation.Flight, members []cluster.Memb
 		sendErr := task.Send(s.ctx)
 		lost := errors.Is(sendErr, talos.ErrReplyLost)
 
-		failure := finding.Failf(NotStarted, "%s never began its %s. Read why with talos_logs", flight.Node, task.Action)
+		failure := finding.Failf(NeverStarted, "%s never began its %s. Read why with talos_logs", flight.Node, task.Action)
 
 		if sendErr != nil && !lost {
 			// A repeat may be refused because the first call is still at work, so only a first refusal is conclusive.
@@ -230,7 +232,7 @@ func (s *Session) fly(task Task, flight operation.Flight, members []cluster.Memb
 		}
 
 		err := wait.run()
-		if !errors.Is(err, errGrounded) {
+		if !errors.Is(err, errNotStarted) {
 			done()
 
 			return s.land(wait, err)
@@ -244,7 +246,7 @@ func (s *Session) fly(task Task, flight operation.Flight, members []cluster.Memb
 	}
 }
 
-func refusedBy(flight operation.Flight, err error) error {
+func refusedBy(flight operation.Disruption, err error) error {
 	reason := finding.Reason(err)
 	if reason == finding.Unexpected {
 		reason = NodeRefused
@@ -253,13 +255,13 @@ func refusedBy(flight operation.Flight, err error) error {
 	return finding.Failf(reason, "the %s of %s did not begin: %w", flight.Action, flight.Node, err)
 }
 
-func (s *Session) abortFlight(flight operation.Flight, cause error) error {
+func (s *Session) abortFlight(flight operation.Disruption, cause error) error {
 	ctx, cancel := s.cleanUpContext()
 	defer cancel()
 
 	// If this fails, the next run finds the node on its old boot and clears the flight then.
 	_ = s.updateRecord(ctx, func(record *operation.Record) error {
-		record.Flights = slices.DeleteFunc(record.Flights, func(f operation.Flight) bool { return f.Node == flight.Node && f.Since.Equal(flight.Since) })
+		record.Disruptions = slices.DeleteFunc(record.Disruptions, func(f operation.Disruption) bool { return f.Node == flight.Node && f.Since.Equal(flight.Since) })
 
 		return nil
 	})
@@ -283,7 +285,7 @@ func (s *Session) abort(cause error, nodes ...string) error {
 
 	// A node that came back wrong earlier keeps its cordon until it is seen to be right.
 	record, _ := operation.Read(ctx, s.Kube)
-	if slices.ContainsFunc(nodes, func(node string) bool { _, owed := record.Owed[node]; return owed }) {
+	if slices.ContainsFunc(nodes, func(node string) bool { _, owed := record.ExpectedImages[node]; return owed }) {
 		return fmt.Errorf("%w\nStill cordoned: %s", cause, finding.Names(nodes))
 	}
 

@@ -17,7 +17,7 @@ var (
 	ExtensionsLost  = finding.Define("extensions_lost", "The node would lose, or has lost, its extensions or its schematic.")
 	NodeNotBack     = finding.Define("node_not_back", "A node that an earlier run took down has not come back.")
 	NodeBusy        = finding.Define("node_busy", "The node is going down, or being installed, on someone else's account.")
-	NotStarted      = finding.Define("not_started", "The node was told to go down and went on running.")
+	NeverStarted    = finding.Define("not_started", "The node was told to go down and went on running.")
 	NodeRefused     = finding.Define("node_refused", "The node refused the call that would have taken it down.")
 )
 
@@ -26,8 +26,8 @@ type Phase int
 
 // The phases, in order.
 const (
-	// Grounded is the old boot, still running.
-	Grounded Phase = iota
+	// NotStarted is the old boot, still running.
+	NotStarted Phase = iota
 	Leaving
 	Away
 	// Booted is a new boot that is not ready yet.
@@ -36,14 +36,14 @@ const (
 )
 
 // PhaseOf places a node on its flight. Only a new boot ID shows that it has been down.
-func PhaseOf(flight operation.Flight, node cluster.Node) Phase {
+func PhaseOf(flight operation.Disruption, node cluster.Node) Phase {
 	switch {
 	case node.Err != nil:
 		return Away
 	case !node.Up():
 		return Leaving
 	case node.BootID == flight.BootID:
-		return Grounded
+		return NotStarted
 	case !node.Ready:
 		return Booted
 	default:

@@ -22,7 +22,7 @@ func TestPhaseOf(t *testing.T) {
 		node cluster.Node
 		want maintenance.Phase
 	}{
-		"the old boot may still read as ready":    {node("old", "running", true), maintenance.Grounded},
+		"the old boot may still read as ready":    {node("old", "running", true), maintenance.NotStarted},
 		"an install is under way":                 {node("old", "upgrading", false), maintenance.Leaving},
 		"a staged install has a boot of its own":  {node("new", "upgrading", false), maintenance.Leaving},
 		"a node that does not answer is away":     {cluster.Node{BootID: "new", Err: assert.AnError}, maintenance.Away},
@@ -30,7 +30,7 @@ func TestPhaseOf(t *testing.T) {
 		"a new boot that is running and is ready": {node("new", "running", true), maintenance.Ready},
 	} {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, c.want, maintenance.PhaseOf(operation.Flight{BootID: "old"}, c.node))
+			assert.Equal(t, c.want, maintenance.PhaseOf(operation.Disruption{BootID: "old"}, c.node))
 		})
 	}
 }

@@ -34,10 +34,10 @@ var _ = register(ansible.Module[rebootPlanOptions, maintenance.Plan]{
 			func(connected *cluster.Cluster, _ []cluster.Member, session *maintenance.Options) (maintenance.RollPlanner, error) {
 				session.Resume = opts.Resume
 
-				return func(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.Pass, []finding.Finding, error) {
+				return func(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.PassTasks, []finding.Finding, error) {
 					tasks, findings, err := maintenance.PlanReboot(connected, false, nil)(ctx, subjects)
 
-					return []maintenance.Pass{{Tasks: tasks}}, findings, err
+					return []maintenance.PassTasks{{Tasks: tasks}}, findings, err
 				}, nil
 			})
 	},

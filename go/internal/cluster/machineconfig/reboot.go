@@ -56,7 +56,7 @@ func (r *run) settleFlights(ctx context.Context, members []cluster.Member) (repa
 	inFlight := false
 
 	for _, member := range members {
-		if flight, found := record.Flight(member.Name); found && flight.Action == rebootAction {
+		if flight, found := record.Disruption(member.Name); found && flight.Action == rebootAction {
 			inFlight = true
 
 			if r.needsRepair(ctx, member, flight) {
@@ -76,7 +76,7 @@ func (r *run) settleFlights(ctx context.Context, members []cluster.Member) (repa
 	return repair, r.begin(ctx, repair)
 }
 
-func (r *run) needsRepair(ctx context.Context, member cluster.Member, flight operation.Flight) bool {
+func (r *run) needsRepair(ctx context.Context, member cluster.Member, flight operation.Disruption) bool {
 	if node := r.cluster.Inspect(ctx, member); node.Err != nil || node.BootID == flight.BootID {
 		return false
 	}

@@ -69,7 +69,7 @@ func (r *Record) Close(outcome Outcome) {
 
 	switch {
 	case open == nil:
-	case outcome == Finished, len(open.Done) == 0 && len(open.Notes) == 0 && len(r.Flights) == 0:
+	case outcome == Finished, len(open.Done) == 0 && len(open.Notes) == 0 && len(r.Disruptions) == 0:
 		r.Operation = nil
 	case outcome == Paused:
 		// The gates passed, so the next window reads its own start.

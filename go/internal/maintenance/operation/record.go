@@ -22,10 +22,10 @@ type Record struct {
 	Version int `json:"version"`
 	// Operation is the role that is under way or was left unfinished. A module run by itself has none.
 	Operation *Operation `json:"operation,omitempty"`
-	// Flights are the nodes that may be down on our account.
-	Flights []Flight `json:"in_flight,omitempty"`
-	// Owed holds, by node, the image that it should have come back with and did not.
-	Owed map[string]Image `json:"owed,omitempty"`
+	// Disruptions are the nodes that may be down on our account.
+	Disruptions []Disruption `json:"in_flight,omitempty"`
+	// ExpectedImages holds, by node, the image that it should have come back with and did not.
+	ExpectedImages map[string]Image `json:"owed,omitempty"`
 	// RolledBack holds, by node, the boot that a rollback within one version led to. The version cannot show that it was done.
 	RolledBack map[string]string `json:"rolled_back,omitempty"`
 }
@@ -43,8 +43,8 @@ type Operation struct {
 	Notes map[string]string `json:"notes,omitempty"`
 }
 
-// Flight is the intent to take a node down, written before the call that does it.
-type Flight struct {
+// Disruption is the intent to take a node down, written before the call that does it.
+type Disruption struct {
 	Node    string `json:"node"`
 	Address string `json:"address"`
 	Action  string `json:"action"`
@@ -89,36 +89,36 @@ func Decode(text string) (Record, error) {
 	return record, nil
 }
 
-// Flight finds a node's flight.
-func (r *Record) Flight(node string) (Flight, bool) {
-	if i := slices.IndexFunc(r.Flights, func(f Flight) bool { return f.Node == node }); i >= 0 {
-		return r.Flights[i], true
+// Disruption finds a node's flight.
+func (r *Record) Disruption(node string) (Disruption, bool) {
+	if i := slices.IndexFunc(r.Disruptions, func(f Disruption) bool { return f.Node == node }); i >= 0 {
+		return r.Disruptions[i], true
 	}
 
-	return Flight{}, false
+	return Disruption{}, false
 }
 
-// Ground removes a node's flight.
-func (r *Record) Ground(node string) {
-	r.Flights = slices.DeleteFunc(r.Flights, func(f Flight) bool { return f.Node == node })
+// ClearDisruption removes a node's flight.
+func (r *Record) ClearDisruption(node string) {
+	r.Disruptions = slices.DeleteFunc(r.Disruptions, func(f Disruption) bool { return f.Node == node })
 }
 
 // Forget removes all that is known of a node, for one that leaves the cluster.
 func (r *Record) Forget(node string) {
-	r.Ground(node)
-	delete(r.Owed, node)
+	r.ClearDisruption(node)
+	delete(r.ExpectedImages, node)
 	delete(r.RolledBack, node)
 }
 
 func (r *Record) empty() bool {
-	return r.Operation == nil && len(r.Flights) == 0 && len(r.Owed) == 0 && len(r.RolledBack) == 0
+	return r.Operation == nil && len(r.Disruptions) == 0 && len(r.ExpectedImages) == 0 && len(r.RolledBack) == 0
 }
 
-// Owe notes the image that a node should have.
-func (r *Record) Owe(node string, image Image) {
-	if r.Owed == nil {
-		r.Owed = map[string]Image{}
+// ExpectImage notes the image that a node should have.
+func (r *Record) ExpectImage(node string, image Image) {
+	if r.ExpectedImages == nil {
+		r.ExpectedImages = map[string]Image{}
 	}
 
-	r.Owed[node] = image
+	r.ExpectedImages[node] = image
 }

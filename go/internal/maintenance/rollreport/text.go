@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/maintenance"
 )
 
@@ -77,5 +78,5 @@ func (r Report) Table() []string {
 		rows = append(rows, []string{node.Name, node.Role, node.From, node.Version, node.To, string(node.Status), fmt.Sprintf("%.0fs", node.Seconds())})
 	}
 
-	return append(maintenance.Table(rows), r.Headline())
+	return append(report.Table(rows), r.Headline())
 }

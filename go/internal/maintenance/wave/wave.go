@@ -24,6 +24,10 @@ type Options struct {
 	// Canary sends the first worker alone.
 	Canary bool
 	Size   Size
+	// First, if set, names a node that goes alone before all that are not drained, whatever its role.
+	First string
+	// Order, if set, is an order that was shown to the operator, and outranks the usual one.
+	Order []string
 	// Workers is the number that a percentage refers to.
 	Workers int
 	// Together says whether the nodes can be down at once. Nil allows any.
@@ -33,29 +37,21 @@ type Options struct {
 // Compose orders nodes into waves: the control plane singly with the etcd
 // leader last, then a canary, then batches that never span two zones.
 func Compose(nodes []Node, opts Options) [][]string {
-	var (
-		waves   [][]string
-		workers []Node
-	)
+	var waves [][]string
 
-	for _, node := range inOrder(nodes) {
-		if node.ControlPlane {
-			waves = append(waves, []string{node.Name})
-		} else {
-			workers = append(workers, node)
-		}
-	}
+	limit := opts.Size.Of(max(opts.Workers, len(nodes)-len(controlPlanes(nodes))))
+	canary := opts.Canary
 
-	for canary := opts.Canary; len(workers) > 0; canary = false {
-		limit := opts.Size.Of(max(opts.Workers, len(nodes)-len(controlPlanes(nodes))))
-		if canary {
-			limit = 1
+	for rest := inOrder(nodes, opts); len(rest) > 0; {
+		next, size := rest[0], limit
+		if next.ControlPlane || canary || next.Name == opts.First {
+			size = 1
 		}
 
 		var batch []string
 
-		batch, workers = takeBatch(workers, limit, opts.Together)
-		waves = append(waves, batch)
+		batch, rest = takeBatch(rest, size, opts.Together)
+		waves, canary = append(waves, batch), canary && next.ControlPlane
 	}
 
 	return waves
@@ -65,7 +61,7 @@ func controlPlanes(nodes []Node) []Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n Node) bool { return !n.ControlPlane })
 }
 
-func inOrder(nodes []Node) []Node {
+func inOrder(nodes []Node, opts Options) []Node {
 	ordered := slices.Clone(nodes)
 
 	slices.SortStableFunc(ordered, func(a, b Node) int {
@@ -75,6 +71,20 @@ func inOrder(nodes []Node) []Node {
 
 		return cmp.Or(first(a.Drained, b.Drained), cmp.Compare(a.Zone, b.Zone))
 	})
+
+	if opts.First != "" {
+		slices.SortStableFunc(ordered, func(a, b Node) int {
+			return cmp.Or(first(a.Drained, b.Drained), first(a.Name == opts.First, b.Name == opts.First))
+		})
+	}
+
+	// Nodes that the shown order lacks keep their usual one, after the others.
+	fromEnd := make(map[string]int, len(opts.Order))
+	for i, name := range opts.Order {
+		fromEnd[name] = len(opts.Order) - i
+	}
+
+	slices.SortStableFunc(ordered, func(a, b Node) int { return cmp.Compare(fromEnd[b.Name], fromEnd[a.Name]) })
 
 	return ordered
 }
@@ -90,14 +100,16 @@ func first(a, b bool) int {
 	}
 }
 
-// takeBatch starts with the first worker, which always goes, and adds those of its zone that fit.
-func takeBatch(workers []Node, limit int, together func([]string) bool) (batch []string, rest []Node) {
-	batch = []string{workers[0].Name}
+// takeBatch starts with the first node, which always goes, and adds the workers of its zone that fit.
+func takeBatch(nodes []Node, limit int, together func([]string) bool) (batch []string, rest []Node) {
+	batch = []string{nodes[0].Name}
 
-	for _, node := range workers[1:] {
+	for _, node := range nodes[1:] {
 		grown := append(slices.Clone(batch), node.Name)
 
-		if len(batch) < limit && node.Zone == workers[0].Zone && node.Drained == workers[0].Drained && (together == nil || together(grown)) {
+		alike := !node.ControlPlane && node.Zone == nodes[0].Zone && node.Drained == nodes[0].Drained
+
+		if len(batch) < limit && alike && (together == nil || together(grown)) {
 			batch = grown
 		} else {
 			rest = append(rest, node)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/cluster/manifests"
-	"daytwo.talos/internal/maintenance"
 )
 
 // Result is the plan, and how far it got. It is valid on failure too.
@@ -33,7 +33,7 @@ func (r Result) table() []string {
 
 	lines := []string{"Every component is on " + r.Version + "."}
 	if len(rows) > 1 {
-		lines = maintenance.Table(rows)
+		lines = report.Table(rows)
 	}
 
 	for _, change := range r.Manifests {

@@ -75,7 +75,7 @@ func (r *run) markRestored(ctx context.Context) error {
 	defer r.tracker.Step("", "wait for Kubernetes")()
 
 	_, err := operation.Update(ctx, r.kube, func(record *operation.Record) error {
-		record.Operation, record.Flights = nil, nil
+		record.Operation, record.Disruptions = nil, nil
 
 		return nil
 	})

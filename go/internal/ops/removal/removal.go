@@ -226,7 +226,9 @@ func (r *run) judge(ctx context.Context, nodes []string, headline string) ([]Pla
 
 // returned reports whether this run has just seen an earlier run's reset of the node to its end.
 func (r *run) returned(name string) bool {
-	return slices.ContainsFunc(r.session.Landings(), func(l maintenance.Landing) bool { return l.Flight.Node == name && l.Flight.Action == resetAction })
+	return slices.ContainsFunc(r.session.Returns(), func(l maintenance.Return) bool {
+		return l.Disruption.Node == name && l.Disruption.Action == resetAction
+	})
 }
 
 func (r *run) note(plan Plan, status string) {

@@ -9,6 +9,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/cluster"
@@ -43,7 +44,7 @@ func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, g
 	running := slices.SortedFunc(maps.Values(survey.Talos), version.Version.Compare)
 	start := Start{
 		OldestTalos: running[0], NewestTalos: running[len(running)-1], Parts: survey.Parts,
-		Unfinished: len(record.Flights) > 0 || slices.ContainsFunc(survey.Members, func(m cluster.Member) bool {
+		Unfinished: len(record.Disruptions) > 0 || slices.ContainsFunc(survey.Members, func(m cluster.Member) bool {
 			return cordon.Of(m.Object).Is(maintenance.DefaultOwner)
 		}),
 	}
@@ -77,7 +78,7 @@ func observe(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 		return nil, record, err
 	}
 
-	for _, flight := range record.Flights {
+	for _, flight := range record.Disruptions {
 		done := tracker.Step(flight.Node, "wait for the node, which an earlier run took down")
 		awaitBoot(ctx, cl, flight)
 		done()
@@ -89,7 +90,7 @@ func observe(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 }
 
 // awaitBoot gives up quietly: the survey then says what is wrong with the node.
-func awaitBoot(ctx context.Context, cl *cluster.Cluster, flight operation.Flight) {
+func awaitBoot(ctx context.Context, cl *cluster.Cluster, flight operation.Disruption) {
 	ctx, cancel := context.WithDeadline(ctx, flight.Since.Add(maintenance.DefaultRebootTimeout))
 	defer cancel()
 
@@ -111,5 +112,5 @@ func table(talosNow, kubernetesNow version.Version, hops []Hop) []string {
 		rows = append(rows, []string{strconv.Itoa(i + 1), hop.Kind, hop.Talos, hop.Kubernetes, hop.Why})
 	}
 
-	return maintenance.Table(rows)
+	return report.Table(rows)
 }

@@ -42,7 +42,7 @@ func (p Planner) Step(ctx context.Context, subjects []maintenance.Subject) ([]ma
 }
 
 // Roll plans the whole way, one minor at a time.
-func (p Planner) Roll(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.Pass, []finding.Finding, error) {
+func (p Planner) Roll(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.PassTasks, []finding.Finding, error) {
 	return p.plan(ctx, subjects, true)
 }
 
@@ -55,8 +55,8 @@ type candidate struct {
 	err      error
 }
 
-func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHops bool) ([]maintenance.Pass, []finding.Finding, error) {
-	behind := slices.DeleteFunc(slices.Clone(subjects), func(s maintenance.Subject) bool { return s.Owed == nil && p.Goal.Reached(machineOf(s)) })
+func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHops bool) ([]maintenance.PassTasks, []finding.Finding, error) {
+	behind := slices.DeleteFunc(slices.Clone(subjects), func(s maintenance.Subject) bool { return s.ExpectedImage == nil && p.Goal.Reached(machineOf(s)) })
 	if len(behind) == 0 {
 		return nil, nil, nil
 	}
@@ -91,10 +91,10 @@ func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHop
 		}
 	}
 
-	var passes []maintenance.Pass
+	var passes []maintenance.PassTasks
 
 	for _, hop := range hops {
-		pass := maintenance.Pass{Version: hop.String()}
+		pass := maintenance.PassTasks{Version: hop.String()}
 
 		for i, c := range candidates {
 			if hop == p.Goal.Version || c.machine.Version.Minor < hop.Minor {

@@ -29,8 +29,8 @@ func PlanRollback(cl *cluster.Cluster, from version.Version) maintenance.Planner
 			}
 
 			want := operation.Image{NotVersion: from}
-			if subject.Owed != nil {
-				want.Schematic, want.Extensions = subject.Owed.Schematic, subject.Owed.Extensions
+			if subject.ExpectedImage != nil {
+				want.Schematic, want.Extensions = subject.ExpectedImage.Schematic, subject.ExpectedImage.Extensions
 			}
 
 			tasks = append(tasks, maintenance.Task{
