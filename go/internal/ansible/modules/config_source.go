@@ -3,9 +3,9 @@ package modules
 import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
-	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/patch"
+	"daytwo.talos/internal/ops/configure"
 )
 
 // configSource is how a module is given a machine config and patches.
@@ -41,7 +41,7 @@ func (s configSource) load(call *ansible.Call) (*document.Config, []patch.Patch,
 		return nil, nil, err
 	}
 
-	return patched.Config, nil, call.Tracker.Judge("The patches were not applied.", machineconfig.IgnoredValues(patched)...)
+	return patched.Config, nil, call.Tracker.Judge("The patches were not applied.", configure.IgnoredValues(patched)...)
 }
 
 func (s configSource) source() (document.Source, error) {

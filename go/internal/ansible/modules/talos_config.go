@@ -15,6 +15,7 @@ import (
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/ops/configure"
 )
 
 type configOptions struct {
@@ -36,7 +37,7 @@ type configOptions struct {
 }
 
 type configResult struct {
-	Nodes []machineconfig.Outcome `json:"nodes" doc:"One entry per node that could be planned for."`
+	Nodes []configure.Outcome `json:"nodes" doc:"One entry per node that could be planned for."`
 }
 
 var _ = register(ansible.Module[configOptions, configResult]{
@@ -97,15 +98,15 @@ func runConfig(ctx context.Context, call *ansible.Call, opts *configOptions, res
 
 	defer connected.Close()
 
-	outcomes, err := machineconfig.Apply(ctx, connected, call.Tracker, members, request)
+	outcomes, err := configure.Apply(ctx, connected, call.Tracker, members, request)
 	result.Nodes = append(result.Nodes, outcomes...)
 
 	return err
 }
 
-func (o *configOptions) request(call *ansible.Call) (request machineconfig.Options, err error) {
-	request = machineconfig.Options{
-		Mode: machineconfig.Mode(strings.ReplaceAll(o.Mode, "-", "_")), Check: call.Check,
+func (o *configOptions) request(call *ansible.Call) (request configure.Options, err error) {
+	request = configure.Options{
+		Mode: configure.Mode(strings.ReplaceAll(o.Mode, "-", "_")), Check: call.Check,
 		SafetyNet: o.SafetyNet, TryTimeout: o.TryTimeout, SettleTime: o.SettleTime, BackupDir: o.BackupDir, TrackDrift: o.TrackDrift,
 	}
 
@@ -122,7 +123,7 @@ func (o *configOptions) request(call *ansible.Call) (request machineconfig.Optio
 		return request, finding.Failf(finding.InvalidArgument, "try_timeout must be at least 2 seconds")
 	case len(o.CertFingerprints) > 0 && !o.Maintenance:
 		return request, finding.Failf(finding.InvalidArgument, "cert_fingerprints is only used with maintenance: true")
-	case o.Maintenance && (request.Config == nil || (request.Mode != machineconfig.Auto && request.Mode != machineconfig.Reboot)):
+	case o.Maintenance && (request.Config == nil || (request.Mode != configure.Auto && request.Mode != configure.Reboot)):
 		return request, finding.Failf(finding.InvalidArgument, "maintenance needs a whole config from src or content, and mode auto or reboot")
 	}
 
@@ -132,8 +133,8 @@ func (o *configOptions) request(call *ansible.Call) (request machineconfig.Optio
 }
 
 // applyFirst serves the nodes that are in maintenance mode, and returns the others.
-func (o *configOptions) applyFirst(ctx context.Context, call *ansible.Call, request machineconfig.Options, result *configResult) (configured []string, err error) {
-	first := machineconfig.FirstOptions{Config: request.Config, Check: call.Check}
+func (o *configOptions) applyFirst(ctx context.Context, call *ansible.Call, request configure.Options, result *configResult) (configured []string, err error) {
+	first := configure.FirstOptions{Config: request.Config, Check: call.Check}
 
 	for _, text := range o.CertFingerprints {
 		fingerprint, err := x509.ParseFingerprint(text)
@@ -150,7 +151,7 @@ func (o *configOptions) applyFirst(ctx context.Context, call *ansible.Call, requ
 			return nil, finding.Failf(finding.InvalidArgument, "nodes: %w", err)
 		}
 
-		if !machineconfig.InMaintenance(ctx, address) {
+		if !talos.InMaintenance(ctx, address) {
 			configured = append(configured, node)
 
 			continue
@@ -165,14 +166,14 @@ func (o *configOptions) applyFirst(ctx context.Context, call *ansible.Call, requ
 	return configured, nil
 }
 
-func (o *configOptions) applyFirstTo(ctx context.Context, call *ansible.Call, address string, first machineconfig.FirstOptions) (machineconfig.Outcome, error) {
+func (o *configOptions) applyFirstTo(ctx context.Context, call *ansible.Call, address string, first configure.FirstOptions) (configure.Outcome, error) {
 	direct := o.talosAccess
 	direct.Endpoints, direct.ConnectTimeout = []string{address}, reportingPatience
 
 	switch connected, err := direct.connect(call); {
 	case errors.Is(err, talos.ErrNoTalosconfig):
 	case err != nil:
-		return machineconfig.Outcome{Name: address, Mode: machineconfig.None}, err
+		return configure.Outcome{Name: address, Mode: configure.None}, err
 	case o.SafetyNet:
 		defer connected.Close()
 
@@ -182,7 +183,7 @@ func (o *configOptions) applyFirstTo(ctx context.Context, call *ansible.Call, ad
 	ctx, cancel := context.WithTimeout(ctx, o.RebootTimeout)
 	defer cancel()
 
-	return machineconfig.ApplyFirst(ctx, call.Tracker, address, first)
+	return configure.ApplyFirst(ctx, call.Tracker, address, first)
 }
 
 // explainMaintenance is for a node without a config that is its own endpoint, and so seems to refuse the credentials.
@@ -195,7 +196,7 @@ func explainMaintenance(ctx context.Context, node string, err error) error {
 	return machineconfig.ExplainSilence(ctx, address, err)
 }
 
-func reportConfigOutcomes(call *ansible.Call, outcomes []machineconfig.Outcome) {
+func reportConfigOutcomes(call *ansible.Call, outcomes []configure.Outcome) {
 	var changed []string
 
 	for _, outcome := range outcomes {

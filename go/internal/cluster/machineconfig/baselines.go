@@ -22,27 +22,28 @@ import (
 
 const (
 	baselineKey = "baseline.json"
-	// storePatience rides out the restart of an API server, which a change of config may cause.
-	storePatience = 45 * time.Second
+	// storeTimeout rides out the restart of an API server, which a change of config may cause.
+	storeTimeout = 45 * time.Second
 )
 
-// baselineStore is the Secret that holds one node's drift baseline.
-type baselineStore struct {
+// BaselineStore is the Secret that holds one node's drift baseline.
+type BaselineStore struct {
 	kube    *kube.Client
 	node    string
 	machine string
 
-	// baseline is nil if there is none for this machine.
-	baseline *drift.Baseline
-	// err is why the store cannot be used.
-	err error
+	// Baseline is nil if there is none for this machine.
+	Baseline *drift.Baseline
+	// Err is why the store cannot be used.
+	Err error
 }
 
-func openBaseline(ctx context.Context, cl *cluster.Cluster, member cluster.Member) *baselineStore {
-	store := &baselineStore{node: member.Name}
+// OpenBaseline reads a node's baseline. If that fails, the store says why.
+func OpenBaseline(ctx context.Context, cl *cluster.Cluster, member cluster.Member) *BaselineStore {
+	store := &BaselineStore{node: member.Name}
 
-	if store.kube, store.err = cl.Kube(ctx); store.err == nil {
-		store.err = store.load(ctx, cl.Talos.Node(member.Address))
+	if store.kube, store.Err = cl.Kube(ctx); store.Err == nil {
+		store.Err = store.load(ctx, cl.Talos.Node(member.Address))
 	}
 
 	return store
@@ -50,7 +51,7 @@ func openBaseline(ctx context.Context, cl *cluster.Cluster, member cluster.Membe
 
 func baselineSecret(node string) string { return "daytwo-talos-config-" + node }
 
-func (s *baselineStore) secretName() string { return baselineSecret(s.node) }
+func (s *BaselineStore) secretName() string { return baselineSecret(s.node) }
 
 // DeleteBaseline drops the drift baseline of a node that leaves the cluster. It is idempotent.
 func DeleteBaseline(ctx context.Context, client *kube.Client, node string) error {
@@ -64,8 +65,8 @@ func DeleteBaseline(ctx context.Context, client *kube.Client, node string) error
 	return nil
 }
 
-func (s *baselineStore) load(ctx context.Context, node talos.Node) error {
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+func (s *BaselineStore) load(ctx context.Context, node talos.Node) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 
 	identity, found, err := talos.Get[*clusterres.Identity](ctx, node, clusterres.LocalIdentity)
@@ -94,19 +95,19 @@ func (s *baselineStore) load(ctx context.Context, node talos.Node) error {
 	}
 
 	if baseline.Machine == s.machine {
-		s.baseline = baseline
+		s.Baseline = baseline
 	}
 
 	return nil
 }
 
-// record makes the config the baseline.
-func (s *baselineStore) record(ctx context.Context, config *document.Config) error {
-	if s.err != nil || s.baseline.Matches(config) {
-		return s.err
+// Record makes the config the baseline.
+func (s *BaselineStore) Record(ctx context.Context, config *document.Config) error {
+	if s.Err != nil || s.Baseline.Matches(config) {
+		return s.Err
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 
 	data, err := json.Marshal(drift.Of(s.machine, config))
@@ -125,16 +126,17 @@ func (s *baselineStore) record(ctx context.Context, config *document.Config) err
 	})
 }
 
-// recordIfNone is called before a live change, so that the change shows against a baseline afterwards.
-func (s *baselineStore) recordIfNone(ctx context.Context, config *document.Config) error {
-	if s.baseline != nil {
+// RecordIfNone is called before a live change, so that the change shows against a baseline afterwards.
+func (s *BaselineStore) RecordIfNone(ctx context.Context, config *document.Config) error {
+	if s.Baseline != nil {
 		return nil
 	}
 
-	return s.record(ctx, config)
+	return s.Record(ctx, config)
 }
 
-func notRecorded(node string, err error) finding.Finding {
+// NotRecorded warns of a baseline that could not be written.
+func NotRecorded(node string, err error) finding.Finding {
 	return finding.Finding{
 		Code: DriftNotChecked, Severity: finding.Warning, Node: node,
 		Message: "the drift baseline was not recorded: " + err.Error(),

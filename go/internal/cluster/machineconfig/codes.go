@@ -4,21 +4,10 @@ import "daytwo.talos/internal/base/finding"
 
 // The findings and failures of work on a node's config.
 var (
-	Drift           = finding.Define("config_drift", "The config would undo a change that was made on the node since a whole config was last applied, or take Kubernetes back a minor.")
 	DriftNotChecked = finding.Define("drift_not_checked", "There is no baseline to tell live changes by, or it could not be read or written.")
-	ForeignConfig   = finding.Define("config_foreign", "The config belongs to another cluster.")
-	WrongRole       = finding.Define("config_wrong_role", "The config is for a control plane node and the node is a worker, or the reverse.")
-	StagedPending   = finding.Define("config_staged", "The node holds another config for its next boot.")
-	StagedLost      = finding.Define("staged_config_lost", "The config would discard changes that are staged on the node.")
 	OnTrial         = finding.Define("config_on_trial", "The node runs a config that was applied in try mode, and has neither been confirmed nor reverted.")
-	Reverted        = finding.Define("config_reverted", "The change cut the node off or made it less healthy, and the node went back to its previous config.")
 	NotApplied      = finding.Define("config_not_applied", "The node does not hold the config that it was sent.")
 	Superseded      = finding.Define("config_superseded", "Someone else changed the node's config after the change was planned.")
 	RebootRequired  = finding.Define("reboot_required", "The change needs a reboot, which the mode does not allow.")
-	RebootInferred  = finding.Define("reboot_inferred", "Talos does not ask for a reboot, but the change is known to take effect only at boot.")
-	NotRepeatable   = finding.Define("patch_not_repeatable", "The patch would change the config again at every run.")
-	ValueIgnored    = finding.Define("patch_value_ignored", "An empty value in a strategic merge patch did not overwrite the value that is there.")
 	Unconfigured    = finding.Define("maintenance_mode", "The node is in maintenance mode, and has no config yet.")
-	Unverified      = finding.Define("node_unverified", "A first config, with its secrets, goes to a node whose certificate was not checked.")
-	WrongIdentity   = finding.Define("fingerprint_mismatch", "The node's certificate does not have the expected fingerprint.")
 )

@@ -30,16 +30,16 @@ const DefaultTryTimeout = 90 * time.Second
 // It is safe to repeat, and returns what differs in the active config. The change
 // counts as a live one, so a whole config that would undo it raises config_drift.
 func Edit(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, member cluster.Member, opts EditOptions) ([]document.Change, error) {
-	node := &target{name: member.Name, api: cl.Talos.Node(member.Address), tracker: tracker}
+	node := NewWriter(member.Name, cl.Talos.Node(member.Address), tracker)
 
 	current, wanted, err := readEdited(ctx, node, opts)
-	if err != nil || wanted.heldBy(current) {
+	if err != nil || wanted.HeldBy(current) {
 		return nil, err
 	}
 
-	node.known = append(current.configs(), wanted.configs()...)
+	node.Hide(current, wanted)
 
-	needsReboot, err := node.dryRun(ctx, current.Active, wanted.Active)
+	needsReboot, err := node.DryRun(ctx, current.Active, wanted.Active)
 	if err != nil {
 		return nil, err
 	}
@@ -58,36 +58,36 @@ func Edit(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, m
 
 	defer tracker.Step(member.Name, opts.Action)()
 
-	if err := openBaseline(ctx, cl, member).recordIfNone(ctx, current.Next()); err != nil {
-		tracker.Report(notRecorded(member.Name, err))
+	if err := OpenBaseline(ctx, cl, member).RecordIfNone(ctx, current.Next()); err != nil {
+		tracker.Report(NotRecorded(member.Name, err))
 	}
 
-	return changes, node.activate(ctx, current, wanted.Active, wanted.Saved)
+	return changes, node.Activate(ctx, current, wanted.Active, wanted.Saved)
 }
 
-func readEdited(ctx context.Context, node *target, opts EditOptions) (current, wanted State, err error) {
+func readEdited(ctx context.Context, node *Writer, opts EditOptions) (current, wanted State, err error) {
 	if current, err = Read(ctx, node.api); err != nil {
 		return current, wanted, err
 	}
 
-	wanted, err = current.edited(opts.Edit)
+	wanted, err = current.Edited(opts.Edit)
 
 	// A trial that already has the change is an interrupted edit, or is no obstacle.
 	if err != nil || !current.OnTrial || opts.Check || document.Equal(wanted.Active, current.Active) {
 		return current, wanted, err
 	}
 
-	if current, err = node.awaitTrial(ctx, current, DefaultTryTimeout); err != nil {
+	if current, err = node.AwaitTrial(ctx, current, DefaultTryTimeout); err != nil {
 		return current, wanted, err
 	}
 
-	wanted, err = current.edited(opts.Edit)
+	wanted, err = current.Edited(opts.Edit)
 
 	return current, wanted, err
 }
 
-// edited is the state with a change made to both of its configs.
-func (s State) edited(edit Editor) (wanted State, err error) {
+// Edited is the state with a change made to both of its configs.
+func (s State) Edited(edit Editor) (wanted State, err error) {
 	if wanted.Active, err = edit(s.Active); err != nil || s.Saved == nil {
 		return wanted, err
 	}
@@ -99,7 +99,8 @@ func (s State) edited(edit Editor) (wanted State, err error) {
 	return wanted, err
 }
 
-func (s State) heldBy(current State) bool {
+// HeldBy reports whether a node in the current state has both configs of s.
+func (s State) HeldBy(current State) bool {
 	return document.Equal(s.Active, current.Active) && document.Equal(s.Next(), current.Next())
 }
 

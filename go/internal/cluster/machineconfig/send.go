@@ -7,10 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/client"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
@@ -21,14 +19,13 @@ import (
 )
 
 const (
-	sendTimeout = 30 * time.Second
 	// attempts bounds how often a request is made whose answer was lost.
-	attempts  = 3
-	pollPause = 500 * time.Millisecond
+	attempts     = 3
+	pollInterval = 500 * time.Millisecond
 )
 
-// target is one node's config API. It never sends AUTO or REBOOT, which reboot without a drain.
-type target struct {
+// Writer sends configs to one node. It never asks for a reboot, which Talos would make without a drain.
+type Writer struct {
 	name    string
 	api     talos.Node
 	tracker *progress.Tracker
@@ -36,24 +33,36 @@ type target struct {
 	known []*document.Config
 }
 
-// dryRun has the node judge a config. It asks in try mode, since a dry run in
-// any other cancels the revert of a config that someone is trying.
-func (t *target) dryRun(ctx context.Context, active, config *document.Config) (needsReboot bool, err error) {
-	request, err := t.request(config, machine.ApplyConfigurationRequest_TRY, time.Minute)
+// NewWriter addresses a node.
+func NewWriter(name string, api talos.Node, tracker *progress.Tracker) *Writer {
+	return &Writer{name: name, api: api, tracker: tracker}
+}
+
+// Read fetches the node's configs.
+func (w *Writer) Read(ctx context.Context) (State, error) { return Read(ctx, w.api) }
+
+// Hide keeps the secrets of these configs out of the node's messages.
+func (w *Writer) Hide(states ...State) {
+	for _, state := range states {
+		w.known = append(w.known, state.Active, state.Next())
+	}
+}
+
+// Scrub masks every secret that the writer has seen.
+func (w *Writer) Scrub(text string) string { return document.Scrub(text, w.known...) }
+
+// DryRun has the node judge a config.
+func (w *Writer) DryRun(ctx context.Context, active, config *document.Config) (needsReboot bool, err error) {
+	w.known = append(w.known, config)
+
+	text, err := config.Bytes()
 	if err != nil {
 		return false, err
 	}
 
-	request.DryRun = true
-
 	for range attempts {
-		err = t.api.ReadWithin(ctx, sendTimeout, func(ctx context.Context, api *client.Client) error {
-			_, err := api.MachineClient.ApplyConfiguration(ctx, request)
-
-			return err
-		})
-
-		if !talos.Transient(err) || !wait.Pause(ctx, pollPause) {
+		err = w.api.DryRunConfig(ctx, text)
+		if !talos.Transient(err) || !wait.Pause(ctx, pollInterval) {
 			break
 		}
 	}
@@ -65,75 +74,62 @@ func (t *target) dryRun(ctx context.Context, active, config *document.Config) (n
 		// Talos 1.12 panics while it writes some diffs, which is after it has found the config valid.
 		return AsksForReboot(document.Diff(active, config)), nil
 	default:
-		return false, t.scrubbed(err)
+		return false, w.scrubbed(err)
 	}
 }
 
 const needsRebootText = "this config change can't be applied in immediate mode"
 
-func (t *target) request(config *document.Config, mode machine.ApplyConfigurationRequest_Mode, revertAfter time.Duration) (*machine.ApplyConfigurationRequest, error) {
-	t.known = append(t.known, config)
+// Send makes one request. If its outcome is unknown, the error matches talos.ErrReplyLost.
+func (w *Writer) Send(ctx context.Context, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration) error {
+	w.known = append(w.known, config)
+
 	data, err := config.Bytes()
-
-	return &machine.ApplyConfigurationRequest{Data: data, Mode: mode, TryModeTimeout: durationpb.New(revertAfter)}, err
-}
-
-func (t *target) send(ctx context.Context, config *document.Config, mode machine.ApplyConfigurationRequest_Mode, revertAfter time.Duration) error {
-	request, err := t.request(config, mode, revertAfter)
 	if err != nil {
 		return err
 	}
 
-	err = t.api.Write(ctx, sendTimeout, func(ctx context.Context, api *client.Client) error {
-		reply, err := api.MachineClient.ApplyConfiguration(ctx, request)
-		t.reportWarnings(reply)
-
-		return err
-	})
+	warnings, err := w.api.ApplyConfig(ctx, data, mode, revertAfter)
+	for _, warning := range warnings {
+		w.tracker.Report(finding.Finding{Code: validate.Advice, Severity: finding.Warning, Node: w.name, Message: w.Scrub(warning)})
+	}
 
 	if err == nil || errors.Is(err, talos.ErrReplyLost) {
-		t.tracker.MarkChanged()
+		w.tracker.MarkChanged()
 	}
 
-	return t.scrubbed(err)
-}
-
-func (t *target) reportWarnings(reply *machine.ApplyConfigurationResponse) {
-	for _, message := range reply.GetMessages() {
-		for _, warning := range message.GetWarnings() {
-			t.tracker.Report(finding.Finding{Code: validate.Advice, Severity: finding.Warning, Node: t.name, Message: document.Scrub(warning, t.known...)})
-		}
-	}
+	return w.scrubbed(err)
 }
 
 // scrubbed replaces an error in the node's own words, which may quote the config.
-func (t *target) scrubbed(err error) error {
+func (w *Writer) scrubbed(err error) error {
 	switch {
 	case err == nil, errors.Is(err, talos.ErrReplyLost), finding.Reason(err) != finding.Unexpected:
 		return err
 	case client.StatusCode(err) == codes.InvalidArgument:
-		return finding.Failf(validate.Invalid, "%s rejects the config: %s", t.name, document.Scrub(err.Error(), t.known...))
+		return finding.Failf(validate.Invalid, "%s rejects the config: %s", w.name, document.Scrub(err.Error(), w.known...))
 	default:
-		return fmt.Errorf("%s did not take the config: %s", t.name, document.Scrub(err.Error(), t.known...))
+		return fmt.Errorf("%s did not take the config: %s", w.name, document.Scrub(err.Error(), w.known...))
 	}
 }
 
-var errNotReadBack = errors.New("it could not be read back")
+// ErrNotReadBack marks a config that was sent to a node which then did not answer.
+var ErrNotReadBack = errors.New("it could not be read back")
 
 // sendUntil sends a config and observes the result. It sends again only if a
 // lost request is seen to have had no effect.
-func (t *target) sendUntil(
-	ctx context.Context, config *document.Config, mode machine.ApplyConfigurationRequest_Mode, revertAfter time.Duration, arrived func(State) bool,
+func (w *Writer) sendUntil(
+	ctx context.Context, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration, arrived func(State) bool,
 ) error {
 	for range attempts {
-		sendErr := t.send(ctx, config, mode, revertAfter)
+		sendErr := w.Send(ctx, config, mode, revertAfter)
 		if sendErr != nil && !errors.Is(sendErr, talos.ErrReplyLost) {
 			return sendErr
 		}
 
-		current, err := Read(ctx, t.api)
+		current, err := Read(ctx, w.api)
 		if err != nil {
-			return fmt.Errorf("the config was sent to %s, but %w: %w", t.name, errNotReadBack, err)
+			return fmt.Errorf("the config was sent to %s, but %w: %w", w.name, ErrNotReadBack, err)
 		}
 
 		if arrived(current) {
@@ -145,20 +141,20 @@ func (t *target) sendUntil(
 		}
 	}
 
-	return finding.Failf(NotApplied, "%s does not hold the config that it was sent. Someone else may be changing it; run again in check mode to see what it has", t.name)
+	return finding.Failf(NotApplied, "%s does not hold the config that it was sent. Someone else may be changing it; run again in check mode to see what it has", w.name)
 }
 
-// stage saves a config for the next boot.
-func (t *target) stage(ctx context.Context, config *document.Config) error {
-	return t.sendUntil(ctx, config, machine.ApplyConfigurationRequest_STAGED, 0, func(current State) bool {
+// Stage saves a config for the next boot.
+func (w *Writer) Stage(ctx context.Context, config *document.Config) error {
+	return w.sendUntil(ctx, config, talos.ApplyStaged, 0, func(current State) bool {
 		return !current.OnTrial && document.Equal(current.Next(), config)
 	})
 }
 
-// activate makes a config the active one for good, with next, if it is not nil, staged after it.
-func (t *target) activate(ctx context.Context, current State, active, next *document.Config) error {
+// Activate makes a config the active one for good, with next, if it is not nil, staged after it.
+func (w *Writer) Activate(ctx context.Context, current State, active, next *document.Config) error {
 	if next == nil {
-		return t.sendUntil(ctx, active, machine.ApplyConfigurationRequest_NO_REBOOT, 0, func(now State) bool {
+		return w.sendUntil(ctx, active, talos.ApplyNoReboot, 0, func(now State) bool {
 			return !now.OnTrial && now.Saved == nil && document.Equal(now.Active, active)
 		})
 	}
@@ -168,28 +164,28 @@ func (t *target) activate(ctx context.Context, current State, active, next *docu
 	if !document.Equal(current.Active, active) {
 		const untilStaged = 24 * time.Hour
 
-		err := t.sendUntil(ctx, active, machine.ApplyConfigurationRequest_TRY, untilStaged, func(now State) bool { return document.Equal(now.Active, active) })
+		err := w.sendUntil(ctx, active, talos.ApplyTry, untilStaged, func(now State) bool { return document.Equal(now.Active, active) })
 		if err != nil {
 			return err
 		}
 	}
 
-	return t.sendUntil(ctx, next, machine.ApplyConfigurationRequest_STAGED, 0, func(now State) bool {
+	return w.sendUntil(ctx, next, talos.ApplyStaged, 0, func(now State) bool {
 		return !now.OnTrial && document.Equal(now.Active, active) && document.Equal(now.Next(), next)
 	})
 }
 
-// awaitTrial waits for someone's trial to end, since any write would cancel its
+// AwaitTrial waits for someone's trial to end, since any write would cancel its
 // revert. If the operator accepts that, it returns the state as it is.
-func (t *target) awaitTrial(ctx context.Context, current State, patience time.Duration) (State, error) {
-	obstacle := trialFinding(t.name, finding.Blocker)
+func (w *Writer) AwaitTrial(ctx context.Context, current State, patience time.Duration) (State, error) {
+	obstacle := TrialFinding(w.name, finding.Blocker)
 
-	if len(finding.Blockers(t.tracker.Policy.Apply([]finding.Finding{obstacle}))) > 0 {
-		defer t.tracker.Step(t.name, "wait for a config on trial to revert")()
+	if len(finding.Blockers(w.tracker.Policy.Apply([]finding.Finding{obstacle}))) > 0 {
+		defer w.tracker.Step(w.name, "wait for a config on trial to revert")()
 
-		for deadline := time.Now().Add(patience); time.Now().Before(deadline) && wait.Pause(ctx, pollPause); {
-			now, err := Read(ctx, t.api)
-			if err == nil && (!now.OnTrial || now.revision != current.revision) {
+		for deadline := time.Now().Add(patience); time.Now().Before(deadline) && wait.Pause(ctx, pollInterval); {
+			now, err := Read(ctx, w.api)
+			if err == nil && (!now.OnTrial || now.Revision != current.Revision) {
 				now.OnTrial = false
 
 				return now, nil
@@ -197,10 +193,11 @@ func (t *target) awaitTrial(ctx context.Context, current State, patience time.Du
 		}
 	}
 
-	return current, t.tracker.Judge("The config of "+t.name+" was not changed.", obstacle)
+	return current, w.tracker.Judge("The config of "+w.name+" was not changed.", obstacle)
 }
 
-func trialFinding(node string, severity finding.Severity) finding.Finding {
+// TrialFinding says that a node runs a config on trial.
+func TrialFinding(node string, severity finding.Severity) finding.Finding {
 	return finding.Finding{
 		Code: OnTrial, Severity: severity, Node: node,
 		Message: "its active config was applied in try mode and is not saved; another change would cancel the revert",

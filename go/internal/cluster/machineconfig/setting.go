@@ -30,8 +30,8 @@ func (s Setting) in(config *document.Config) (kind, path string) {
 	return document.V1Alpha1, s.Main
 }
 
-// isAt reports whether a place is the setting's, in either form.
-func (s Setting) isAt(place document.Place) bool {
+// IsAt reports whether a place is the setting's, in either form.
+func (s Setting) IsAt(place document.Place) bool {
 	return place.String() == s.Main || place.String() == s.Kind+":"+s.Path
 }
 

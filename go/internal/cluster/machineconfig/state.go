@@ -10,7 +10,6 @@ import (
 	"github.com/cosi-project/runtime/pkg/resource"
 	"github.com/cosi-project/runtime/pkg/resource/protobuf"
 	"github.com/cosi-project/runtime/pkg/state"
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	configpb "github.com/siderolabs/talos/pkg/machinery/api/resource/config"
 	"github.com/siderolabs/talos/pkg/machinery/client"
 	configres "github.com/siderolabs/talos/pkg/machinery/resources/config"
@@ -34,8 +33,8 @@ type State struct {
 	OnTrial bool
 	// Talos is the node's version.
 	Talos version.Version
-
-	revision uint64
+	// Revision counts the changes of Active since the node booted.
+	Revision uint64
 }
 
 // Next is the config that the node would boot with.
@@ -50,10 +49,6 @@ func (s State) Next() *document.Config {
 // Staged reports whether another config waits for the next boot.
 func (s State) Staged() bool {
 	return s.Saved != nil && !s.OnTrial
-}
-
-func (s State) configs() []*document.Config {
-	return []*document.Config{s.Active, s.Next()}
 }
 
 // held is one of a node's two configs, and when it was last set.
@@ -103,7 +98,7 @@ const longestTrial = 15 * time.Minute
 
 // stateOf tells a trial from a staged config, which Talos does not, by which config was set last.
 func stateOf(active, saved held, now time.Time) State {
-	current := State{Active: active.config, revision: active.revision}
+	current := State{Active: active.config, Revision: active.revision}
 	recent := active.revision > 1 && now.Sub(active.set) < longestTrial
 
 	switch {
@@ -185,19 +180,18 @@ func readSavedFile(ctx context.Context, node talos.Node) (held, error) {
 		return held{}, err
 	}
 
-	err = node.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		stream, err := api.MachineClient.List(ctx, &machine.ListRequest{Root: path})
-		if err != nil {
-			return err
-		}
-
-		return talos.Receive(stream, func(file *machine.FileInfo) error {
-			// The time is cut to whole seconds. A tie goes to the file.
-			saved.set = time.Unix(file.GetModified()+1, 0)
-
-			return nil
-		})
-	})
+	modified, err := node.FileModified(ctx, path)
+	// The time is cut to whole seconds. A tie goes to the file.
+	saved.set = modified.Add(time.Second)
 
 	return saved, err
+}
+
+// ExplainSilence improves on the error of a node that does not answer because it has no config.
+func ExplainSilence(ctx context.Context, address string, err error) error {
+	if talos.InMaintenance(ctx, address) {
+		return finding.Failf(Unconfigured, "%s is in maintenance mode. To give it its first config, use talos_config with maintenance: true", address)
+	}
+
+	return err
 }

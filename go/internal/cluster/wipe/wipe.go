@@ -20,7 +20,6 @@ import (
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/cluster/machineconfig"
 )
 
 // Failed is the reason given when a node is seen not to have been reset.
@@ -221,7 +220,7 @@ func (r Request) await(ctx context.Context, cl *cluster.Cluster, before cluster.
 			if news = node.Stage; node.Stage == runtime.MachineStageResetting.String() {
 				evidence.SeenResetting = true
 			}
-		case r.Reboot && r.Scope != Ephemeral && machineconfig.InMaintenance(ctx, before.Address):
+		case r.Reboot && r.Scope != Ephemeral && talos.InMaintenance(ctx, before.Address):
 			return nil
 		case staysDown && evidence.Down(silence) && endpointAnswers(ctx, cl):
 			return nil

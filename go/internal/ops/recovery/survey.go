@@ -16,7 +16,6 @@ import (
 
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/cluster/machineconfig"
 )
 
 // State is what a control plane node holds.
@@ -69,7 +68,7 @@ func read(ctx context.Context, cl *cluster.Cluster, member cluster.Member) Node 
 	node, api := Node{Node: cl.Inspect(ctx, member), State: Unknown}, cl.Talos.Node(member.Address)
 
 	if node.Err != nil {
-		if machineconfig.InMaintenance(ctx, member.Address) {
+		if talos.InMaintenance(ctx, member.Address) {
 			node.State = Unconfigured
 		}
 

@@ -7,8 +7,8 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/wait"
+	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster/etcd"
-	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/cluster/wipe"
 )
 
@@ -66,7 +66,7 @@ func (r *run) awaitLeave(ctx context.Context, plan Plan, installation string) er
 func (r *run) sight(ctx context.Context, plan Plan, installation string) Sighting {
 	now := r.cluster.Inspect(ctx, plan.Member)
 
-	if now.Err != nil && machineconfig.InMaintenance(ctx, plan.Address) {
+	if now.Err != nil && talos.InMaintenance(ctx, plan.Address) {
 		return BackWiped
 	}
 

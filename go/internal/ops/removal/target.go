@@ -11,9 +11,9 @@ import (
 
 	"daytwo.talos/internal/base/address"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
-	"daytwo.talos/internal/cluster/machineconfig"
 )
 
 // Target is what is left of a node: any of a machine, a Node and an etcd member.
@@ -126,7 +126,7 @@ func (v View) Find(ctx context.Context, cl *cluster.Cluster, given string) (Targ
 		return target, cmp.Or(ctx.Err(), target.Err)
 	case target.Err != nil:
 		target.Member = listed
-		target.Unconfigured = listed.Address != "" && machineconfig.InMaintenance(ctx, listed.Address)
+		target.Unconfigured = listed.Address != "" && talos.InMaintenance(ctx, listed.Address)
 	case known && !strings.EqualFold(target.Name, listed.Name):
 		// Addresses are reused, and the machine that has this one now must not be wiped.
 		target.Node = cluster.Node{Member: listed, Err: fmt.Errorf("its address %s now belongs to %s", listed.Address, target.Name)}

@@ -13,8 +13,8 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/cluster/wipe"
 	"daytwo.talos/internal/k8s/forecast"
 	"daytwo.talos/internal/k8s/forecast/workload"
@@ -44,7 +44,7 @@ func (r *Run) look(ctx context.Context) (Sight, error) {
 		}
 	}
 
-	sight.Unconfigured = sight.Machine.Err != nil && machineconfig.InMaintenance(ctx, journal.Address)
+	sight.Unconfigured = sight.Machine.Err != nil && talos.InMaintenance(ctx, journal.Address)
 
 	vital := slices.DeleteFunc(slices.Clone(view.Nodes), func(m cluster.Member) bool {
 		return m.Name == journal.Name || !m.ControlPlane && !slices.Contains(journal.Storage, m.Name)

@@ -1,4 +1,5 @@
-package machineconfig
+// Package configure changes the configs of nodes: it plans a change, tries it, and reboots where that is needed.
+package configure
 
 import (
 	"time"

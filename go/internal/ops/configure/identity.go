@@ -1,4 +1,4 @@
-package machineconfig
+package configure
 
 import (
 	"encoding/base64"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/validate"
 )
@@ -46,19 +47,19 @@ func notWhole(node string) finding.Finding {
 	}
 }
 
-var clusterID = Setting{Main: "cluster.id", Kind: "DiscoveryIdentityConfig", Path: "clusterID"}
+var clusterID = machineconfig.Setting{Main: "cluster.id", Kind: "DiscoveryIdentityConfig", Path: "clusterID"}
 
 // authority is where a CA's certificate is, and where a rotation announces the next one.
 type authority struct {
 	name     string
-	issuing  Setting
+	issuing  machineconfig.Setting
 	accepted string
 }
 
 var authorities = []authority{
-	{name: "the Talos CA", issuing: Setting{Main: "machine.ca.crt"}, accepted: "machine.acceptedCAs"},
-	{name: "the Kubernetes CA", issuing: Setting{Main: "cluster.ca.crt", Kind: "KubeAPIServerCAConfig", Path: "issuingCA.cert"}, accepted: "cluster.acceptedCAs"},
-	{name: "the etcd CA", issuing: Setting{Main: "cluster.etcd.ca.crt"}},
+	{name: "the Talos CA", issuing: machineconfig.Setting{Main: "machine.ca.crt"}, accepted: "machine.acceptedCAs"},
+	{name: "the Kubernetes CA", issuing: machineconfig.Setting{Main: "cluster.ca.crt", Kind: "KubeAPIServerCAConfig", Path: "issuingCA.cert"}, accepted: "cluster.acceptedCAs"},
+	{name: "the etcd CA", issuing: machineconfig.Setting{Main: "cluster.etcd.ca.crt"}},
 }
 
 func foreignParts(live, config *document.Config) []string {

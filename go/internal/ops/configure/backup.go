@@ -1,4 +1,4 @@
-package machineconfig
+package configure
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package machineconfig
+package configure
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/drift"
 	"daytwo.talos/internal/maintenance"
@@ -25,9 +26,9 @@ type run struct {
 // job is one node's part of a run.
 type job struct {
 	node      cluster.Node
-	target    *target
+	writer    *machineconfig.Writer
 	plan      *Plan
-	baselines *baselineStore
+	baselines *machineconfig.BaselineStore
 	outcome   Outcome
 }
 
@@ -99,10 +100,10 @@ func (r *run) planAll(ctx context.Context, members []cluster.Member) ([]*job, er
 func (r *run) planOne(ctx context.Context, member cluster.Member) (*job, error) {
 	j := &job{node: r.cluster.Inspect(ctx, member)}
 	if j.node.Err != nil {
-		return nil, ExplainSilence(ctx, member.Address, j.node.Err)
+		return nil, machineconfig.ExplainSilence(ctx, member.Address, j.node.Err)
 	}
 
-	j.target = &target{name: j.node.Name, api: r.cluster.Talos.Node(member.Address), tracker: r.tracker}
+	j.writer = machineconfig.NewWriter(j.node.Name, r.cluster.Talos.Node(member.Address), r.tracker)
 
 	var err error
 
@@ -111,7 +112,7 @@ func (r *run) planOne(ctx context.Context, member cluster.Member) (*job, error) 
 	}
 
 	plan := j.plan
-	j.target.known = append(plan.Current.configs(), plan.Wanted.configs()...)
+	j.writer.Hide(plan.Current, plan.Wanted)
 
 	// A config that is refused already is not sent: it may hold another cluster's secrets.
 	if len(finding.Blockers(r.tracker.Policy.Apply(plan.Findings))) == 0 {
@@ -133,24 +134,15 @@ func (j *job) askNode(ctx context.Context) error {
 		return nil
 	}
 
-	needsReboot, err := j.target.dryRun(ctx, j.plan.Current.Active, j.plan.Submitted())
+	needsReboot, err := j.writer.DryRun(ctx, j.plan.Current.Active, j.plan.Submitted())
 	j.plan.Resolve(needsReboot)
-
-	return err
-}
-
-// ExplainSilence improves on the error of a node that does not answer because it has no config.
-func ExplainSilence(ctx context.Context, address string, err error) error {
-	if InMaintenance(ctx, address) {
-		return finding.Failf(Unconfigured, "%s is in maintenance mode. To give it its first config, use talos_config with maintenance: true", address)
-	}
 
 	return err
 }
 
 // planAroundTrial plans at once where a config on trial is no obstacle, and otherwise waits for the trial to end.
 func (r *run) planAroundTrial(ctx context.Context, j *job) (*Plan, error) {
-	current, err := Read(ctx, j.target.api)
+	current, err := j.writer.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -165,17 +157,17 @@ func (r *run) planAroundTrial(ctx context.Context, j *job) (*Plan, error) {
 	case plan.Mode == None || r.opts.Check:
 		// The real run would plan for the config that the node reverts to.
 		if plan.Mode != None {
-			if plan, err = NewPlan(j.node.Name, State{Active: current.Next(), Talos: current.Talos}, r.opts); err != nil {
+			if plan, err = NewPlan(j.node.Name, machineconfig.State{Active: current.Next(), Talos: current.Talos}, r.opts); err != nil {
 				return nil, err
 			}
 		}
 
-		plan.Findings = append(plan.Findings, trialFinding(j.node.Name, finding.Warning))
+		plan.Findings = append(plan.Findings, machineconfig.TrialFinding(j.node.Name, finding.Warning))
 
 		return plan, nil
 	}
 
-	if current, err = j.target.awaitTrial(ctx, current, r.opts.TryTimeout+time.Second); err != nil {
+	if current, err = j.writer.AwaitTrial(ctx, current, r.opts.TryTimeout+time.Second); err != nil {
 		return nil, err
 	}
 
@@ -189,17 +181,17 @@ func (r *run) protect(ctx context.Context, j *job) {
 		return
 	}
 
-	j.baselines = openBaseline(ctx, r.cluster, j.node.Member)
+	j.baselines = machineconfig.OpenBaseline(ctx, r.cluster, j.node.Member)
 	whyNone := "there is no baseline for this machine yet"
 
-	if err := j.baselines.err; finding.Reason(err) == drift.FormatUnknown {
+	if err := j.baselines.Err; finding.Reason(err) == drift.FormatUnknown {
 		j.plan.add(drift.FormatUnknown, finding.Blocker, "", err.Error(), "Or set track_drift: false.")
 		whyNone = untracked
 	} else if err != nil {
 		whyNone = err.Error()
 	}
 
-	j.plan.Protect(j.baselines.baseline, whyNone)
+	j.plan.Protect(j.baselines.Baseline, whyNone)
 }
 
 func (r *run) carryOut(ctx context.Context, j *job) error {
@@ -224,7 +216,7 @@ func (r *run) carryOut(ctx context.Context, j *job) error {
 
 	// A whole config that the node holds for good is the new baseline, also if it held it before.
 	if plan.whole && plan.Mode != Try && document.Equal(plan.Wanted.Next(), r.opts.Config) {
-		r.keepBaseline(j, func() error { return j.baselines.record(ctx, r.opts.Config) })
+		r.keepBaseline(j, func() error { return j.baselines.Record(ctx, r.opts.Config) })
 	}
 
 	return nil
@@ -236,7 +228,7 @@ func (r *run) keepBaseline(j *job, record func() error) {
 	}
 
 	if err := record(); err != nil {
-		r.tracker.Report(notRecorded(j.node.Name, err))
+		r.tracker.Report(machineconfig.NotRecorded(j.node.Name, err))
 	}
 }
 
@@ -254,7 +246,7 @@ func (r *run) change(ctx context.Context, j *job) error {
 	}
 
 	if !plan.whole {
-		r.keepBaseline(j, func() error { return j.baselines.recordIfNone(ctx, plan.Current.Next()) })
+		r.keepBaseline(j, func() error { return j.baselines.RecordIfNone(ctx, plan.Current.Next()) })
 	}
 
 	if plan.Mode == Reboot {
@@ -269,13 +261,13 @@ func (r *run) change(ctx context.Context, j *job) error {
 	case plan.Mode == Try:
 		defer r.tracker.Step(j.node.Name, "try the config for "+r.opts.TryTimeout.String())()
 
-		return r.startTrial(ctx, j.target, plan)
+		return r.startTrial(ctx, j)
 	case plan.Mode == Staged:
 		defer r.tracker.Step(j.node.Name, "stage the config")()
 
-		return j.target.stage(ctx, plan.Submitted())
+		return j.writer.Stage(ctx, plan.Submitted())
 	case r.opts.SafetyNet && !document.Equal(plan.Current.Active, plan.Wanted.Active):
-		return r.withSafetyNet(ctx, j.target, plan)
+		return r.withSafetyNet(ctx, j)
 	default:
 		return r.withoutSafetyNet(ctx, j)
 	}
@@ -285,8 +277,8 @@ func (r *run) change(ctx context.Context, j *job) error {
 func (r *run) withoutSafetyNet(ctx context.Context, j *job) error {
 	defer r.tracker.Step(j.node.Name, "apply the config")()
 
-	err := j.target.activate(ctx, j.plan.Current, j.plan.Wanted.Active, j.plan.Wanted.Saved)
-	if r.opts.SafetyNet || j.plan.Wanted.Saved != nil || !errors.Is(err, errNotReadBack) || finding.Reason(err) != finding.Unreachable {
+	err := j.writer.Activate(ctx, j.plan.Current, j.plan.Wanted.Active, j.plan.Wanted.Saved)
+	if r.opts.SafetyNet || j.plan.Wanted.Saved != nil || !errors.Is(err, machineconfig.ErrNotReadBack) || finding.Reason(err) != finding.Unreachable {
 		return err
 	}
 
@@ -299,9 +291,9 @@ func (r *run) withoutSafetyNet(ctx context.Context, j *job) error {
 // checkUnchanged narrows the time in which we could overwrite someone else's
 // change. Talos has no way to make a write depend on what was read.
 func (j *job) checkUnchanged(ctx context.Context) error {
-	now, err := Read(ctx, j.target.api)
-	if err == nil && !j.plan.Current.heldBy(now) {
-		return finding.Failf(Superseded, "the config of %s changed after this change was planned, and was left as it is. Run again", j.node.Name)
+	now, err := j.writer.Read(ctx)
+	if err == nil && !j.plan.Current.HeldBy(now) {
+		return finding.Failf(machineconfig.Superseded, "the config of %s changed after this change was planned, and was left as it is. Run again", j.node.Name)
 	}
 
 	return err

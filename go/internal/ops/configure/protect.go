@@ -1,4 +1,4 @@
-package machineconfig
+package configure
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/drift"
 )
@@ -22,7 +23,7 @@ func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
 
 	undone, known := baseline.Undone(p.Current.Next(), p.Submitted())
 	if !known {
-		p.add(DriftNotChecked, finding.Warning, "", "live changes that this config would undo were not looked for: "+whyNone, "Check the diff.")
+		p.add(machineconfig.DriftNotChecked, finding.Warning, "", "live changes that this config would undo were not looked for: "+whyNone, "Check the diff.")
 	}
 
 	for _, change := range document.Diff(p.Current.Next(), p.Submitted()) {
@@ -46,15 +47,15 @@ func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
 
 const kubernetes = "Kubernetes"
 
-var versionedImages = map[Setting]string{
-	APIServerImage: kubernetes, ControllerManagerImage: kubernetes, SchedulerImage: kubernetes, ProxyImage: kubernetes, KubeletImage: kubernetes,
-	InstallImage: "the install image",
+var versionedImages = map[machineconfig.Setting]string{
+	machineconfig.APIServerImage: kubernetes, machineconfig.ControllerManagerImage: kubernetes, machineconfig.SchedulerImage: kubernetes, machineconfig.ProxyImage: kubernetes, machineconfig.KubeletImage: kubernetes,
+	machineconfig.InstallImage: "the install image",
 }
 
 // setsBack names what a change takes to an older release, if anything.
 func (p *Plan) setsBack(change document.Change) (what string, from, to version.Version) {
 	for setting, what := range versionedImages {
-		if !setting.isAt(change.Place()) || change.Action == document.Added {
+		if !setting.IsAt(change.Place()) || change.Action == document.Added {
 			continue
 		}
 

@@ -1,4 +1,4 @@
-package machineconfig
+package configure
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/maintenance"
@@ -81,7 +82,7 @@ func (r *run) needsRepair(ctx context.Context, member cluster.Member, flight ope
 		return false
 	}
 
-	current, err := Read(ctx, r.cluster.Talos.Node(member.Address))
+	current, err := machineconfig.Read(ctx, r.cluster.Talos.Node(member.Address))
 	if err != nil {
 		return false
 	}
@@ -137,9 +138,9 @@ func (r *run) reboot(ctx context.Context, j *job) error {
 			}
 
 			// A run that was killed before the reboot has staged it already.
-			now, err := Read(ctx, j.target.api)
+			now, err := j.writer.Read(ctx)
 			if err == nil && (now.OnTrial || !document.Equal(now.Next(), config)) {
-				err = j.target.stage(ctx, config)
+				err = j.writer.Stage(ctx, config)
 			}
 
 			staged = err == nil
@@ -147,7 +148,7 @@ func (r *run) reboot(ctx context.Context, j *job) error {
 			return err
 		},
 		Send: func(ctx context.Context) error {
-			err := j.target.api.Reboot(ctx, false)
+			err := r.cluster.Talos.Node(node.Address).Reboot(ctx, false)
 			staged = staged && err != nil && !errors.Is(err, talos.ErrReplyLost)
 
 			return err
@@ -161,9 +162,9 @@ func (r *run) reboot(ctx context.Context, j *job) error {
 		return err
 	}
 
-	now, err := Read(ctx, j.target.api)
+	now, err := j.writer.Read(ctx)
 	if err == nil && !document.Equal(now.Active, config) {
-		return finding.Failf(NotApplied, "%s came back from its reboot with another config; it differs in %s", node.Name, pathsOf(document.Diff(config, now.Active)))
+		return finding.Failf(machineconfig.NotApplied, "%s came back from its reboot with another config; it differs in %s", node.Name, pathsOf(document.Diff(config, now.Active)))
 	}
 
 	return err

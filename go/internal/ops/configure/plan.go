@@ -1,10 +1,11 @@
-package machineconfig
+package configure
 
 import (
 	"fmt"
 	"slices"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/patch"
 )
@@ -12,7 +13,7 @@ import (
 // Plan is the change to one node's configs.
 type Plan struct {
 	Node            string
-	Current, Wanted State
+	Current, Wanted machineconfig.State
 	// Mode is None if there is nothing to do. It is Auto until Resolve has been called.
 	Mode     Mode
 	Findings []finding.Finding
@@ -21,7 +22,7 @@ type Plan struct {
 }
 
 // NewPlan works out which configs a node should hold, and what speaks against that.
-func NewPlan(node string, current State, opts Options) (*Plan, error) {
+func NewPlan(node string, current machineconfig.State, opts Options) (*Plan, error) {
 	p := &Plan{Node: node, Current: current, Mode: opts.Mode, whole: opts.Config != nil}
 
 	if err := p.want(opts); err != nil {
@@ -31,7 +32,7 @@ func NewPlan(node string, current State, opts Options) (*Plan, error) {
 	confirms := current.OnTrial && p.Wanted.Saved == nil && opts.Mode != Try && opts.Mode != Staged
 
 	switch {
-	case p.Wanted.heldBy(current) && !confirms:
+	case p.Wanted.HeldBy(current) && !confirms:
 		p.Mode = None
 	case !document.Equal(p.Wanted.Active, current.Active):
 	case p.Wanted.Saved != nil, opts.Mode == Staged:
@@ -56,7 +57,7 @@ func (p *Plan) want(opts Options) (err error) {
 		return p.patched(config, opts.Patches)
 	}
 
-	p.Wanted = State{Active: p.Current.Active, Saved: p.Current.Saved}
+	p.Wanted = machineconfig.State{Active: p.Current.Active, Saved: p.Current.Saved}
 
 	switch {
 	case opts.Mode == Staged:
@@ -67,7 +68,7 @@ func (p *Plan) want(opts Options) (err error) {
 	case p.whole && p.Current.Staged() && document.Equal(opts.Config, p.Current.Active):
 		// The node runs this config already, which is no reason to withdraw what someone staged.
 	default:
-		p.Wanted, err = p.Current.edited(edit)
+		p.Wanted, err = p.Current.Edited(edit)
 	}
 
 	if err == nil && p.Wanted.Saved != nil && document.Equal(p.Wanted.Saved, p.Wanted.Active) {
@@ -169,7 +170,7 @@ func (p *Plan) Resolve(nodeAsksForReboot bool) {
 	}
 
 	inferred := len(paths) > 0 && !nodeAsksForReboot
-	needed := nodeAsksForReboot || (inferred && !before(p.Current.Talos, 14))
+	needed := nodeAsksForReboot || (inferred && p.Current.Talos.Minor >= 14)
 	cause := "the change"
 
 	if len(paths) > 0 {
@@ -183,7 +184,7 @@ func (p *Plan) Resolve(nodeAsksForReboot bool) {
 		p.Mode = Reboot
 	case needed:
 		p.Findings = append(p.Findings, finding.Finding{
-			Code: RebootRequired, Severity: finding.Blocker, Final: nodeAsksForReboot, Node: p.Node,
+			Code: machineconfig.RebootRequired, Severity: finding.Blocker, Final: nodeAsksForReboot, Node: p.Node,
 			Message: cause + " takes effect only with a reboot", Remedy: "Use mode: auto to drain and reboot the node, or mode: staged.",
 		})
 	case p.Mode == Auto:

@@ -1,25 +1,20 @@
-package machineconfig
+package configure
 
 import (
 	"context"
-	"crypto/tls"
+	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	"github.com/cosi-project/runtime/pkg/safe"
 	"github.com/siderolabs/crypto/x509"
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
-	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 	"google.golang.org/grpc/status"
 
-	"daytwo.talos/internal/base/address"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/talos"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/validate"
 )
@@ -32,32 +27,6 @@ type FirstOptions struct {
 	Check        bool
 	// Verifier, if set, dials the node with the cluster's credentials, to read the config back once it has installed itself.
 	Verifier *talos.Client
-}
-
-// InMaintenance reports whether the machine at an address waits for its first config. It sends no credentials.
-func InMaintenance(ctx context.Context, address string) bool {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
-	defer cancel()
-
-	api, err := dialUnconfigured(ctx, address, nil)
-	if err != nil {
-		return false
-	}
-	defer api.Close()
-
-	machineStatus, err := safe.StateGetByID[*runtime.MachineStatus](ctx, api.COSI, runtime.MachineStatusID)
-
-	return err == nil && machineStatus.TypedSpec().Stage == runtime.MachineStageMaintenance
-}
-
-func dialUnconfigured(ctx context.Context, host string, verify func(tls.ConnectionState) error) (*client.Client, error) {
-	endpoint, err := address.ParseEndpoint(host)
-	if err != nil {
-		return nil, err
-	}
-
-	//nolint:gosec // A machine without a config has only a certificate that it signed itself.
-	return client.New(ctx, client.WithEndpoints(endpoint), client.WithTLSConfig(&tls.Config{InsecureSkipVerify: true, VerifyConnection: verify}))
 }
 
 // ApplyFirst gives a node in maintenance mode its config, upon which it installs itself.
@@ -104,38 +73,18 @@ func ApplyFirst(ctx context.Context, tracker *progress.Tracker, address string, 
 }
 
 func sendFirst(ctx context.Context, address string, opts FirstOptions, dryRun bool) error {
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-
-	var mismatch atomic.Bool
-
-	api, err := dialUnconfigured(ctx, address, func(connection tls.ConnectionState) error {
-		if len(opts.Fingerprints) == 0 {
-			return nil
-		}
-
-		err := x509.MatchSPKIFingerprints(opts.Fingerprints...)(connection)
-		mismatch.Store(err != nil)
-
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer api.Close()
-
 	data, err := opts.Config.Bytes()
 	if err != nil {
 		return err
 	}
 
-	_, err = api.MachineClient.ApplyConfiguration(ctx, &machine.ApplyConfigurationRequest{Data: data, Mode: machine.ApplyConfigurationRequest_AUTO, DryRun: dryRun})
+	err = talos.ApplyFirstConfig(ctx, address, opts.Fingerprints, data, dryRun)
 	message := document.Scrub(status.Convert(err).Message(), opts.Config)
 
 	switch {
 	case err == nil:
 		return nil
-	case mismatch.Load():
+	case errors.Is(err, talos.ErrFingerprint):
 		return finding.Failf(WrongIdentity, "the certificate of %s has none of the fingerprints in cert_fingerprints, so no config was sent", address)
 	case talos.Transient(err):
 		return finding.Failf(finding.Unreachable, "%s does not answer: %s", address, message)
@@ -150,7 +99,7 @@ func awaitFirst(ctx context.Context, address string, opts FirstOptions) error {
 	waitingFor := "it is still in maintenance mode"
 
 	for wait.Pause(ctx, time.Second) {
-		if InMaintenance(ctx, address) {
+		if talos.InMaintenance(ctx, address) {
 			continue
 		}
 
@@ -162,13 +111,13 @@ func awaitFirst(ctx context.Context, address string, opts FirstOptions) error {
 			break
 		}
 
-		current, err := Read(ctx, opts.Verifier.Node(""))
+		current, err := machineconfig.Read(ctx, opts.Verifier.Node(""))
 
 		switch {
 		case err == nil && document.Equal(current.Active, opts.Config):
 			return nil
 		case err == nil:
-			return finding.Failf(NotApplied, "%s came up with another config than the one that it was sent", address)
+			return finding.Failf(machineconfig.NotApplied, "%s came up with another config than the one that it was sent", address)
 		case ctx.Err() == nil:
 			waitingFor = "it has not answered to the talosconfig: " + err.Error()
 		}

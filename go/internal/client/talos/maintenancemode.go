@@ -1,0 +1,79 @@
+package talos
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/cosi-project/runtime/pkg/safe"
+	"github.com/siderolabs/crypto/x509"
+	"github.com/siderolabs/talos/pkg/machinery/api/machine"
+	"github.com/siderolabs/talos/pkg/machinery/client"
+	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
+
+	"daytwo.talos/internal/base/address"
+)
+
+// ErrFingerprint says that a machine's certificate is none of those to trust, so nothing was sent to it.
+var ErrFingerprint = errors.New("the certificate has none of the trusted fingerprints")
+
+// InMaintenance reports whether the machine at an address waits for its first config. It sends no credentials.
+func InMaintenance(ctx context.Context, host string) bool {
+	const timeout = 10 * time.Second
+
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	api, err := dialUnconfigured(ctx, host, nil)
+	if err != nil {
+		return false
+	}
+	defer api.Close()
+
+	machineStatus, err := safe.StateGetByID[*runtime.MachineStatus](ctx, api.COSI, runtime.MachineStatusID)
+
+	return err == nil && machineStatus.TypedSpec().Stage == runtime.MachineStageMaintenance
+}
+
+// ApplyFirstConfig sends a config to a machine in maintenance mode, once. With no fingerprints, any certificate is trusted.
+// An error is in the machine's own words, and may quote secrets.
+func ApplyFirstConfig(ctx context.Context, host string, trusted []x509.Fingerprint, data []byte, dryRun bool) error {
+	ctx, cancel := context.WithTimeout(ctx, applyTimeout)
+	defer cancel()
+
+	var mismatch atomic.Bool
+
+	api, err := dialUnconfigured(ctx, host, func(connection tls.ConnectionState) error {
+		if len(trusted) == 0 {
+			return nil
+		}
+
+		err := x509.MatchSPKIFingerprints(trusted...)(connection)
+		mismatch.Store(err != nil)
+
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer api.Close()
+
+	_, err = api.MachineClient.ApplyConfiguration(ctx, &machine.ApplyConfigurationRequest{Data: data, Mode: machine.ApplyConfigurationRequest_AUTO, DryRun: dryRun})
+	if err != nil && mismatch.Load() {
+		return ErrFingerprint
+	}
+
+	return plain(err)
+}
+
+func dialUnconfigured(ctx context.Context, host string, verify func(tls.ConnectionState) error) (*client.Client, error) {
+	endpoint, err := address.ParseEndpoint(host)
+	if err != nil {
+		return nil, err
+	}
+
+	//nolint:gosec // A machine without a config has only a certificate that it signed itself.
+	return client.New(ctx, client.WithEndpoints(endpoint), client.WithTLSConfig(&tls.Config{InsecureSkipVerify: true, VerifyConnection: verify}))
+}

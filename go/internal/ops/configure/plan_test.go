@@ -1,0 +1,179 @@
+package configure_test
+
+import (
+	"cmp"
+	"encoding/base64"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/cluster/machineconfig"
+	"daytwo.talos/internal/config/configtest"
+	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/config/drift"
+	"daytwo.talos/internal/ops/configure"
+)
+
+const (
+	same  = "machine: {}"
+	sanA  = "machine: {certSANs: [a]}"
+	sanB  = "machine: {certSANs: [b]}"
+	sanAB = "machine: {certSANs: [a, b]}"
+	env   = "machine: {env: {a: b}}"
+)
+
+// base is a small config with the patch applied, or nil for no patch.
+func base(t *testing.T, patch string) *document.Config {
+	t.Helper()
+
+	if patch == "" {
+		return nil
+	}
+
+	return configtest.Patched(t, configtest.Load(t, "machine: {type: worker, token: t, ca: {crt: b2xk}, sysctls: {}}\ncluster: {id: ours, ca: {crt: azhz}}"), patch)
+}
+
+func TestPlan(t *testing.T) {
+	for name, test := range map[string]struct {
+		// Configs are given as patches to the base.
+		active, saved, baseline, whole string
+		patch, talos                   string
+		mode                           configure.Mode
+		onTrial, nodeAsksForReboot     bool
+
+		wantMode configure.Mode
+		wantNext string
+		want     []string
+	}{
+		"a patch that is there needs nothing":   {active: sanA, patch: sanA, mode: configure.Reboot, wantMode: configure.None},
+		"a patch needs no reboot":               {patch: sanA, wantMode: configure.NoReboot, wantNext: sanA},
+		"the node asks for a reboot":            {patch: env, nodeAsksForReboot: true, wantMode: configure.Reboot},
+		"no_reboot refuses a reboot":            {patch: env, mode: configure.NoReboot, nodeAsksForReboot: true, wantMode: configure.NoReboot, want: []string{"blocker reboot_required"}},
+		"try refuses a reboot":                  {patch: env, mode: configure.Try, nodeAsksForReboot: true, wantMode: configure.Try, want: []string{"blocker reboot_required"}},
+		"staging needs no reboot":               {patch: env, mode: configure.Staged, nodeAsksForReboot: true, wantMode: configure.Staged, wantNext: env},
+		"on 1.14 the table asks for the reboot": {patch: env, talos: "1.14.0-rc.1", wantMode: configure.Reboot, want: []string{"warning reboot_inferred"}},
+		"on 1.14 most changes need none":        {patch: sanA, talos: "1.14.0", wantMode: configure.NoReboot},
+		"before 1.14 the node has the last word": {
+			patch: "{apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {a: b}}", talos: "1.13.0", wantMode: configure.NoReboot, want: []string{"warning reboot_inferred"},
+		},
+		"removing by position cannot be repeated": {
+			active: sanAB, patch: "[{op: remove, path: /machine/certSANs/0}]", wantMode: configure.NoReboot, want: []string{"blocker patch_not_repeatable"},
+		},
+
+		"a patch goes into a staged config too": {saved: sanA, patch: sanB, wantMode: configure.NoReboot, wantNext: sanAB, want: []string{"warning config_staged"}},
+		"a staged patch builds on the last":     {saved: sanA, patch: sanB, mode: configure.Staged, wantMode: configure.Staged, wantNext: sanAB, want: []string{"warning config_staged"}},
+		"a staged patch is staged once":         {saved: sanA, patch: sanA, mode: configure.Staged, wantMode: configure.None, want: []string{"warning config_staged"}},
+		"a staged config that lacks the patch gets it": {
+			active: sanB, saved: sanA, patch: sanB, wantMode: configure.Staged, wantNext: sanAB, want: []string{"warning config_staged"},
+		},
+		"the active config leaves a staged one alone": {saved: sanA, whole: same, wantMode: configure.None, wantNext: sanA, want: []string{"warning config_staged"}},
+		"a whole config may not discard a staged one": {saved: sanA, baseline: same, whole: sanB, wantMode: configure.NoReboot, want: []string{"blocker staged_config_lost"}},
+		"a whole config may include a staged one":     {saved: sanA, baseline: same, whole: sanAB, wantMode: configure.NoReboot},
+		"our own staged config gives way to the next": {
+			saved: sanA, baseline: sanA, whole: sanB, mode: configure.Staged, wantMode: configure.Staged, want: []string{"warning staged_config_lost"},
+		},
+
+		"a trial of the wanted config is confirmed": {active: sanA, saved: same, onTrial: true, patch: sanA, wantMode: configure.NoReboot, wantNext: sanA},
+		"so is one that left nothing to compare":    {active: sanA, onTrial: true, baseline: same, whole: sanA, wantMode: configure.NoReboot},
+		"what seems a trial may hide a staged config": {
+			saved: sanA, onTrial: true, baseline: sanA, whole: same, wantMode: configure.NoReboot, wantNext: same, want: []string{"warning staged_config_lost"},
+		},
+		"a trial is not tried again": {active: sanA, saved: same, onTrial: true, patch: sanA, mode: configure.Try, wantMode: configure.None},
+
+		"an old config would undo a live change": {active: sanA, baseline: same, whole: same, wantMode: configure.NoReboot, want: []string{"blocker config_drift"}},
+		"a change in the config alone is fine":   {active: sanA, baseline: sanA, whole: same, wantMode: configure.NoReboot},
+		"without a baseline drift is unknown":    {active: sanA, whole: same, wantMode: configure.NoReboot, want: []string{"warning drift_not_checked"}},
+
+		"another role is refused":         {patch: "machine: {type: controlplane}", wantMode: configure.NoReboot, want: []string{"blocker config_wrong_role"}},
+		"another cluster's ID is refused": {patch: "cluster: {id: theirs}", wantMode: configure.NoReboot, want: []string{"blocker config_foreign"}},
+		"another cluster's CA is refused": {patch: "machine: {ca: {crt: bmV3}}", wantMode: configure.NoReboot, want: []string{"blocker config_foreign"}},
+		"an announced CA may take over":   {active: "machine: {acceptedCAs: [{crt: bmV3}]}", patch: "machine: {ca: {crt: bmV3}}", wantMode: configure.NoReboot},
+		"a CA may move to its 1.14 document": {
+			patch: "{apiVersion: v1alpha1, kind: KubeAPIServerCAConfig, issuingCA: {cert: " + decoded("azhz") + "}}", wantMode: configure.NoReboot,
+		},
+		"a foreign ID is seen in its 1.14 document": {
+			patch: "{apiVersion: v1alpha1, kind: DiscoveryIdentityConfig, clusterID: theirs}", wantMode: configure.NoReboot, want: []string{"blocker config_foreign"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			current := machineconfig.State{
+				Active: base(t, cmp.Or(test.active, same)), Saved: base(t, test.saved), OnTrial: test.onTrial, Talos: version.MustParse(cmp.Or(test.talos, "1.12.6")),
+			}
+
+			plan, err := configure.NewPlan("w1", current, configure.Options{
+				Config: base(t, test.whole), Patches: configtest.Patches(t, test.patch), Mode: cmp.Or(test.mode, configure.Auto),
+			})
+			require.NoError(t, err)
+
+			var baseline *drift.Baseline
+			if test.baseline != "" {
+				baseline = drift.Of("machine", base(t, test.baseline))
+			}
+
+			plan.Resolve(test.nodeAsksForReboot)
+			plan.Protect(baseline, "there is none")
+
+			var got []string
+			for _, found := range plan.Findings {
+				got = append(got, string(found.Severity)+" "+string(found.Code))
+			}
+
+			assert.Equal(t, test.want, got)
+			assert.Equal(t, test.wantMode, plan.Mode)
+
+			if test.wantNext != "" {
+				assert.Empty(t, document.Diff(base(t, test.wantNext), plan.Wanted.Next()))
+			}
+		})
+	}
+}
+
+func decoded(text string) string {
+	data, _ := base64.StdEncoding.DecodeString(text)
+
+	return string(data)
+}
+
+func TestAConfigFromBeforeAnUpgradeIsNamedAsADowngrade(t *testing.T) {
+	kubelet := func(tag string) string { return "machine: {kubelet: {image: 'r.example:5000/kubelet:" + tag + "'}}" }
+	installer := func(tag string) string { return "machine: {install: {image: 'installer:" + tag + "'}}" }
+
+	const minorBack = "this config would downgrade Kubernetes on w1 from v1.33.1 to v1.32.4"
+
+	for name, test := range map[string]struct{ active, baseline, whole, want string }{
+		"after an upgrade of ours":            {kubelet("v1.33.1-fat"), kubelet("v1.32.4-fat"), kubelet("v1.32.4-fat"), minorBack},
+		"with no baseline":                    {kubelet("v1.33.1"), "", kubelet("v1.32.4"), minorBack},
+		"with a baseline from after it":       {kubelet("v1.33.1"), kubelet("v1.33.1"), kubelet("v1.32.4"), minorBack},
+		"in the document of 1.14":             {kubelet("v1.33.1"), "", "{apiVersion: v1alpha1, kind: KubeletConfig, image: 'kubelet:v1.32.4'}", minorBack},
+		"the file may take a patch back":      {kubelet("v1.33.1"), kubelet("v1.33.1"), kubelet("v1.33.0"), ""},
+		"the file may go forward":             {kubelet("v1.32.4"), "", kubelet("v1.33.1"), ""},
+		"the file may name another installer": {installer("v1.12.6"), "", installer("v1.11.6"), ""},
+		"unless an upgrade set that": {
+			installer("v1.12.6"), installer("v1.11.6"), installer("v1.11.6"), "this config would downgrade the install image on w1 from v1.12.6 to v1.11.6",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan, err := configure.NewPlan("w1", machineconfig.State{Active: base(t, test.active)}, configure.Options{Config: base(t, test.whole), Mode: configure.Auto})
+			require.NoError(t, err)
+
+			var baseline *drift.Baseline
+			if test.baseline != "" {
+				baseline = drift.Of("machine", base(t, test.baseline))
+			}
+
+			plan.Protect(baseline, "there is none")
+
+			var got string
+
+			for _, blocker := range finding.Blockers(plan.Findings) {
+				assert.Equal(t, configure.Drift, blocker.Code)
+				got += blocker.Message
+			}
+
+			assert.Equal(t, test.want, got)
+		})
+	}
+}
