@@ -34,7 +34,7 @@ func Components(ctx context.Context, client *kube.Client, members []Member) ([]C
 	var components []Component
 
 	add := func(name, node, tag string) {
-		if release := (version.Image{Tag: tag}).Release(); !release.IsZero() {
+		if release := version.Of(tag); !release.IsZero() {
 			components = append(components, Component{Name: name, Node: node, Version: release})
 		}
 	}

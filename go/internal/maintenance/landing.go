@@ -33,6 +33,10 @@ type Return struct {
 
 // Returns lists the flights that ended in this session, those of earlier runs included.
 func (s *Session) Returns() []Return {
+	if s == nil {
+		return nil
+	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
@@ -64,7 +68,7 @@ func (s *Session) settleOne(flight operation.Disruption) error {
 		return s.ground(flight)
 	}
 
-	if s.tracker.Policy.Apply([]finding.Finding{notBack})[0].Severity != finding.Blocker {
+	if !s.tracker.Policy.Blocks(notBack) {
 		s.tracker.Report(notBack)
 
 		return s.giveUp(flight)

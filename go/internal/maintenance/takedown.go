@@ -92,12 +92,12 @@ func (s *Session) TakeDown(tasks ...Task) error {
 
 	// The drain may have been long, so quorum is judged again.
 	if err := s.guard(tasks[0], members); err != nil {
-		return s.abort(err, names(tasks)...)
+		return s.Abort(err, names(tasks)...)
 	}
 
 	flights, err := s.fileFlights(tasks)
 	if err != nil {
-		return s.abort(err, names(tasks)...)
+		return s.Abort(err, names(tasks)...)
 	}
 
 	return errors.Join(cluster.Each(tasks, func(task Task) error { return s.fly(task, flights[task.Node.Name], members) })...)
@@ -266,11 +266,12 @@ func (s *Session) abortFlight(flight operation.Disruption, cause error) error {
 		return nil
 	})
 
-	return s.abort(cause, flight.Node)
+	return s.Abort(cause, flight.Node)
 }
 
-// abort gives back nodes that were drained and will not go down after all.
-func (s *Session) abort(cause error, nodes ...string) error {
+// Abort lifts the cordon of Options.Drain from nodes that were drained and will not go down after all.
+// It works after a timeout or a signal too, and returns the cause with the state that the nodes are left in.
+func (s *Session) Abort(cause error, nodes ...string) error {
 	if s.Kube == nil || s.opts.SkipDrain {
 		return cause
 	}

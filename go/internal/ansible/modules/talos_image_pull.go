@@ -9,8 +9,8 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/image"
 	"daytwo.talos/internal/maintenance"
-	"daytwo.talos/internal/ops/upgrade"
 )
 
 type imagePullOptions struct {
@@ -71,7 +71,7 @@ var _ = register(ansible.Module[imagePullOptions, struct{}]{
 
 			address := members[slices.Index(cluster.Names(members), name)].Address
 
-			return upgrade.Pull(ctx, call.Tracker, connected.Talos.Node(address), name, opts.Images[node], call.Check)
+			return image.Pull(ctx, call.Tracker, connected.Talos.Node(address), name, image.System, opts.Images[node], call.Check)
 		})
 
 		return call.Tracker.Judge("Not every image could be pulled.", slices.Concat(found...)...)

@@ -31,6 +31,16 @@ func (p Policy) Apply(findings []Finding) []Finding {
 	return judged
 }
 
+// Blocks reports whether any of the findings is a blocker once the policy is applied.
+func (p Policy) Blocks(findings ...Finding) bool {
+	return slices.ContainsFunc(p.Apply(findings), func(f Finding) bool { return f.Severity == Blocker })
+}
+
+// Accepts reports whether the operator accepts a code, for all or for the named node or object. The name may be empty.
+func (p Policy) Accepts(code Code, name string) bool {
+	return !p.Blocks(Finding{Code: code, Severity: Blocker, Object: name})
+}
+
 // EntryCode is the code that an entry of a policy names.
 func EntryCode(entry string) Code {
 	code, _, _ := strings.Cut(entry, ":")

@@ -1,6 +1,9 @@
 package version
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Image is a container image reference, taken apart.
 type Image struct {
@@ -36,10 +39,28 @@ func (i Image) String() string {
 	return reference
 }
 
-// Release is the version that the tag names, without a suffix such as -fat. It is zero if the tag names none.
-func (i Image) Release() Version {
-	release, _ := Parse(i.Tag)
-	release.Pre = ""
+// versionedTag also takes what git describe adds to a pre-release, since such a build reports that as its version.
+var versionedTag = regexp.MustCompile(`^(v?)(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)\.\d+(?:-\d+-g[0-9a-f]+(?:-dirty)?)?)?)(.*)$`)
+
+// SplitTag takes a tag such as v1.30.0-fat apart: its v if it has one, the release, and the builder's suffix.
+// The release is zero if the tag names none.
+func SplitTag(tag string) (prefix string, release Version, suffix string) {
+	match := versionedTag.FindStringSubmatch(tag)
+	if match == nil {
+		return "", Version{}, ""
+	}
+
+	release, _ = Parse(match[2])
+
+	return match[1], release, match[3]
+}
+
+// Of reads the release from an image's tag or a kubelet's version, whatever follows it. It is zero if there is none.
+func Of(tag string) Version {
+	_, release, _ := SplitTag(tag)
 
 	return release
 }
+
+// OfImage is Of for the tag of an image reference.
+func OfImage(reference string) Version { return Of(SplitImage(reference).Tag) }

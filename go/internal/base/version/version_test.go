@@ -60,5 +60,5 @@ func TestSplitImage(t *testing.T) {
 		assert.Equal(t, reference, want.String())
 	}
 
-	assert.Equal(t, "v1.30.0", version.SplitImage("kubelet:v1.30.0-fat").Release().String())
+	assert.Equal(t, "v1.30.0", version.OfImage("kubelet:v1.30.0-fat").String())
 }

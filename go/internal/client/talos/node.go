@@ -63,7 +63,7 @@ func (n Node) ReadWithin(ctx context.Context, timeout time.Duration, rpc RPC) er
 	}
 }
 
-// Write makes a call at most once. If its outcome is unknown, the error matches ErrReplyLost.
+// Write makes a call at most once, as the Send of a GuardedWrite. If its outcome is unknown, the error matches ErrReplyLost.
 func (n Node) Write(ctx context.Context, timeout time.Duration, rpc RPC) error {
 	// A read first finds a working path, so that a write is not wasted on a dead one.
 	if _, err := n.Release(ctx); Transient(err) || ctx.Err() != nil {
@@ -72,6 +72,10 @@ func (n Node) Write(ctx context.Context, timeout time.Duration, rpc RPC) error {
 
 	conn, err := n.client.connect(ctx)
 	if err != nil {
+		return err
+	}
+
+	if err := checkGuardAge(ctx); err != nil {
 		return err
 	}
 

@@ -37,7 +37,7 @@ func (w Want) Unmet(node *corev1.Node) string {
 		return "it still reports the boot " + info.BootID
 	case !w.Talos.IsZero() && !strings.Contains(info.OSImage, "("+w.Talos.String()+")"):
 		return fmt.Sprintf("it runs %s, not Talos %s", info.OSImage, w.Talos)
-	case !w.Kubernetes.IsZero() && (version.Image{Tag: info.KubeletVersion}).Release().String() != w.Kubernetes.String():
+	case !w.Kubernetes.IsZero() && version.Of(info.KubeletVersion).String() != w.Kubernetes.String():
 		return fmt.Sprintf("its kubelet is %s, not %s", info.KubeletVersion, w.Kubernetes)
 	default:
 		return ""

@@ -64,7 +64,7 @@ func AtStart(problems []Problem, policy finding.Policy) []finding.Finding {
 	findings := Compare(problems, Baseline(problems))
 
 	for i, p := range problems {
-		if p.Code == GateFailed && len(finding.Blockers(policy.Apply([]finding.Finding{p.Finding}))) > 0 {
+		if p.Code == GateFailed && policy.Blocks(p.Finding) {
 			findings[i] = p.Finding
 			findings[i].Code = GateAlreadyFailing
 			findings[i].Remedy = "Repair it, or go on regardless with accept: [gate_already_failing:" + p.Object + "]."

@@ -69,7 +69,7 @@ func (w *waiter) judge(ctx context.Context, thorough bool) (fresh bool, err erro
 	}
 
 	// Whoever chose to work without the lock knows that Kubernetes is down.
-	if len(finding.Blockers(w.tracker.Policy.Apply([]finding.Finding{{Code: lock.Unavailable, Severity: finding.Blocker}}))) == 0 {
+	if w.tracker.Policy.Accepts(lock.Unavailable, "") {
 		for i := range w.findings {
 			if w.findings[i].Code == KubernetesUnavailable {
 				w.findings[i].Severity = finding.Warning

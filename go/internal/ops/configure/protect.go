@@ -59,7 +59,7 @@ func (p *Plan) setsBack(change document.Change) (what string, from, to version.V
 			continue
 		}
 
-		from, to := version.SplitImage(setting.Get(p.Current.Next())).Release(), version.SplitImage(setting.Get(p.Submitted())).Release()
+		from, to := version.OfImage(setting.Get(p.Current.Next())), version.OfImage(setting.Get(p.Submitted()))
 		if !to.IsZero() && to.Compare(from) < 0 {
 			return what, from, to
 		}

@@ -8,7 +8,6 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/maintenance/health"
-	"daytwo.talos/internal/ops/upgrade"
 )
 
 // kubeletLag is how many minors a kubelet may be behind the API server.
@@ -47,7 +46,7 @@ func (f Facts) checkDirection(goal Goal) []finding.Finding {
 	}
 
 	return []finding.Finding{{
-		Code: upgrade.Downgrade, Severity: finding.Blocker, Object: "kubernetes/" + goal.Version.String(),
+		Code: version.Downgrade, Severity: finding.Blocker, Object: "kubernetes/" + goal.Version.String(),
 		Message: fmt.Sprintf("it is older than %s, which parts of the cluster are on.", newest), Remedy: "If that is meant: accept: [downgrade].",
 	}}
 }
@@ -107,7 +106,7 @@ func (f Facts) checkParts(goal Goal, hops []Hop) (findings []finding.Finding) {
 		})
 
 		switch {
-		case part.Image != "" && imageVersion(part.Image).IsZero():
+		case part.Image != "" && version.OfImage(part.Image).IsZero():
 			about.Code, about.Severity, about.Final = ImageUnversioned, finding.Blocker, true
 			about.Message, about.Remedy = fmt.Sprintf("the tag of %s names no version.", part.Image), "Give that image a tag such as "+goal.Version.String()+" in the machine config."
 		case moves && part.Component == Kubelet && !part.Ready && !part.underWay():
@@ -117,7 +116,7 @@ func (f Facts) checkParts(goal Goal, hops []Hop) (findings []finding.Finding) {
 			about.Code = DigestDropped
 			about.Message, about.Remedy = fmt.Sprintf("its %s is pinned by a digest, which is of the old version.", part.Component), "Pin the new digest afterwards."
 		case !moves && part.Image == "" && !part.Running.IsZero():
-			about.Code, about.Remedy = upgrade.KubernetesUnpinned, "Set pin: true."
+			about.Code, about.Remedy = version.KubernetesUnpinned, "Set pin: true."
 			about.Message = fmt.Sprintf("its config names no image for %s, so a Talos upgrade would move that too.", part.Component)
 		default:
 			continue

@@ -4,7 +4,6 @@ package k8supgrade
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/siderolabs/talos/pkg/machinery/constants"
@@ -64,32 +63,17 @@ func (c Component) Set(config *document.Config, to version.Version) (*document.C
 	return settings[c].image.Set(config, c.Retag(c.Image(config), to))
 }
 
-var versionedTag = regexp.MustCompile(`^(v?)(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)\.\d+)?)(.*)$`)
-
-// VersionOf reads the release from an image's tag or a kubelet's version, whatever follows it. It is zero if there is none.
-func VersionOf(tag string) version.Version {
-	var release version.Version
-
-	if match := versionedTag.FindStringSubmatch(tag); match != nil {
-		release, _ = version.Parse(match[2])
-	}
-
-	return release
-}
-
-func imageVersion(image string) version.Version { return VersionOf(version.SplitImage(image).Tag) }
-
 // Retag changes only the version: the repository and a suffix such as -fat stay.
 // A digest has to go, since it would outrank the tag. No image means Talos's default.
 func (c Component) Retag(image string, to version.Version) string {
-	if imageVersion(image) == to {
+	if version.OfImage(image) == to {
 		return image
 	}
 
 	split, tag := version.SplitImage(image), to.String()
 
-	if match := versionedTag.FindStringSubmatch(split.Tag); match != nil {
-		tag = match[1] + strings.TrimPrefix(tag, "v") + match[3]
+	if prefix, release, suffix := version.SplitTag(split.Tag); !release.IsZero() {
+		tag = prefix + strings.TrimPrefix(tag, "v") + suffix
 	}
 
 	return version.Image{Repository: cmp.Or(split.Repository, settings[c].repository), Tag: tag}.String()

@@ -24,17 +24,17 @@ type Part struct {
 
 // versions are all that the part runs, or would run after a restart.
 func (p Part) versions() []version.Version {
-	all := []version.Version{imageVersion(p.Image), imageVersion(p.Staged), p.Running}
+	all := []version.Version{version.OfImage(p.Image), version.OfImage(p.Staged), p.Running}
 
 	return slices.DeleteFunc(all, version.Version.IsZero)
 }
 
 // Version is what the part runs, or failing that what it should.
-func (p Part) Version() version.Version { return cmp.Or(p.Running, imageVersion(p.Image)) }
+func (p Part) Version() version.Version { return cmp.Or(p.Running, version.OfImage(p.Image)) }
 
 // underWay reports whether the config has moved on and the program has not followed yet.
 func (p Part) underWay() bool {
-	return !p.Unwatched && p.Image != "" && imageVersion(p.Image) != p.Running
+	return !p.Unwatched && p.Image != "" && version.OfImage(p.Image) != p.Running
 }
 
 // Move is one part's step to a version.
@@ -178,12 +178,12 @@ func (g Goal) moves(part Part, minor, oldestMinor int) bool {
 	}
 
 	// On the way any patch will do, and a config that has gone further is never set back.
-	if configured := imageVersion(part.Image); configured.Minor > minor || minor == oldestMinor && !part.underWay() {
+	if configured := version.OfImage(part.Image); configured.Minor > minor || minor == oldestMinor && !part.underWay() {
 		return false
 	}
 
 	part.Staged = ""
 
-	return part.underWay() && imageVersion(part.Image).Minor == minor ||
+	return part.underWay() && version.OfImage(part.Image).Minor == minor ||
 		minor > oldestMinor && slices.ContainsFunc(part.versions(), func(v version.Version) bool { return v.Minor < minor })
 }

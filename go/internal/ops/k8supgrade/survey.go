@@ -130,7 +130,7 @@ func (s *Survey) choose(nodes []corev1.Node, skip []string) (err error) {
 
 	for _, node := range nodes {
 		if !slices.Contains(cluster.Names(s.Members), node.Name) {
-			s.Bystanders[node.Name] = VersionOf(node.Status.NodeInfo.KubeletVersion)
+			s.Bystanders[node.Name] = version.Of(node.Status.NodeInfo.KubeletVersion)
 			s.bystanderDown = s.bystanderDown || !kube.NodeReady(&node)
 		}
 	}
@@ -152,11 +152,11 @@ func partsOf(member cluster.Member, state machineconfig.State, pods []corev1.Pod
 		switch at := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return isStaticPod(&pod, component, member.Name) }); {
 		case part.Unwatched:
 		case component == Kubelet:
-			part.Running, part.Ready = VersionOf(member.Object.Status.NodeInfo.KubeletVersion), kube.NodeReady(member.Object)
+			part.Running, part.Ready = version.Of(member.Object.Status.NodeInfo.KubeletVersion), kube.NodeReady(member.Object)
 		case component == Proxy:
-			part.Running, part.Unwatched = imageVersion(cmp.Or(part.Image, defaultProxy)), true
+			part.Running, part.Unwatched = version.OfImage(cmp.Or(part.Image, defaultProxy)), true
 		case at >= 0:
-			part.Running, part.Ready = imageVersion(pods[at].Spec.Containers[0].Image), kube.PodReady(&pods[at])
+			part.Running, part.Ready = version.OfImage(pods[at].Spec.Containers[0].Image), kube.PodReady(&pods[at])
 		}
 
 		parts = append(parts, part)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/manifests"
@@ -106,7 +107,7 @@ func (r *run) awaitRendering(ctx context.Context, hop Hop) ([]manifests.Manifest
 		rendered, err := manifests.Read(ctx, r.node(node))
 
 		image := manifests.ProxyImage(rendered)
-		if err != nil || !moved || image == "" || imageVersion(image) == hop.to {
+		if err != nil || !moved || image == "" || version.OfImage(image) == hop.to {
 			return rendered, err
 		}
 

@@ -49,7 +49,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 				return arrived(false, to, false)
 			}
 
-			return arrived(true, VersionOf(nodes[0].Status.NodeInfo.KubeletVersion), kube.NodeReady(nodes[0]))
+			return arrived(true, version.Of(nodes[0].Status.NodeInfo.KubeletVersion), kube.NodeReady(nodes[0]))
 		})
 	} else {
 		err = kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
@@ -58,7 +58,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 				return arrived(false, to, false)
 			}
 
-			return arrived(true, imageVersion(pod.Spec.Containers[0].Image), kube.PodReady(pod))
+			return arrived(true, version.OfImage(pod.Spec.Containers[0].Image), kube.PodReady(pod))
 		})
 	}
 

@@ -38,7 +38,7 @@ func (r *run) identify(ctx context.Context, mask func(secrets ...string)) ([]fin
 	findings := r.file.BelongsTo(r.identity, authorities)
 
 	// Discovery forgets a dead node within the hour, and the snapshot does not.
-	if len(finding.Blockers(r.tracker.Policy.Apply(findings))) == 0 {
+	if !r.tracker.Policy.Blocks(findings...) {
 		for _, peer := range r.file.Peers {
 			r.addCandidate(cluster.Member{Address: peer, ControlPlane: true})
 		}

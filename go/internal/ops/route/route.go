@@ -224,7 +224,7 @@ func talosHops(start Start, goal Goal) ([]version.Version, []finding.Finding) {
 func kubernetesHops(start Start, goal Goal) (versions []version.Version, findings []finding.Finding) {
 	hops, findings := k8supgrade.Plan(start.Parts, goal.Kubernetes)
 	for _, hop := range hops {
-		versions = append(versions, k8supgrade.VersionOf(hop.Version))
+		versions = append(versions, version.Of(hop.Version))
 	}
 
 	return versions, findings

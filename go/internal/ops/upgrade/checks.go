@@ -9,12 +9,13 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/image"
 	"daytwo.talos/internal/maintenance"
 )
 
 // customised reports whether a plain image would take something from the machine.
 func (m Machine) customised() bool {
-	return len(m.Extensions) > 0 || m.Schematic != "" && m.Schematic != EmptySchematic
+	return len(m.Extensions) > 0 || m.Schematic != "" && m.Schematic != image.EmptySchematic
 }
 
 func (m Machine) atStake() string {
@@ -26,7 +27,7 @@ func (m Machine) atStake() string {
 }
 
 // CheckInstaller judges what an installer would do to a machine besides changing its version.
-func CheckInstaller(machine Machine, installer Installer, release version.Version) []finding.Finding {
+func CheckInstaller(machine Machine, installer image.Installer, release version.Version) []finding.Finding {
 	var findings []finding.Finding
 
 	add := func(code finding.Code, severity finding.Severity, remedy, format string, args ...any) {
@@ -35,7 +36,7 @@ func CheckInstaller(machine Machine, installer Installer, release version.Versio
 
 	switch {
 	case !machine.customised(), installer.Schematic != "" && installer.Schematic == machine.Schematic:
-	case installer.generic(), installer.Schematic == EmptySchematic:
+	case installer.Generic(), installer.Schematic == image.EmptySchematic:
 		remedy := "Give only the version, and the node keeps its schematic."
 		if machine.Schematic == "" {
 			remedy = "No Image Factory built what it runs: give an image or a schematic that has them."
@@ -43,26 +44,26 @@ func CheckInstaller(machine Machine, installer Installer, release version.Versio
 
 		add(maintenance.ExtensionsLost, finding.Blocker, remedy+" To drop them: accept: [extensions_lost].",
 			"%s has no extensions, so it would lose %s.", installer, machine.atStake())
-	case installer.custom():
+	case installer.Custom():
 		add(CustomImage, finding.Warning, "They are checked when the node is back.", "%s must hold %s, which its name does not show.", installer, machine.atStake())
 	default:
 		add(SchematicChanged, finding.Warning, "Check that the new schematic lists all that the node needs.",
 			"schematic %s replaces %s, which has %s.", installer.Schematic, cmp.Or(machine.Schematic, "the running image"), machine.atStake())
 	}
 
-	if !installer.custom() && installer.SecureBoot != machine.SecureBoot {
+	if !installer.Custom() && installer.SecureBoot != machine.SecureBoot {
 		add(SecureBootMismatch, finding.Blocker, "Give only the version, and the right installer is chosen.",
 			"Secure Boot is %s on the node, and %s for %s.", onOrOff(machine.SecureBoot), onOrOff(installer.SecureBoot), installer)
 	}
 
-	if built := cmp.Or(installer.Platform, metal); installer.Schematic != "" && built != cmp.Or(machine.Platform, metal) && release.Minor >= platformBoundMinor {
+	if built := cmp.Or(installer.Platform, image.Metal); installer.Schematic != "" && built != cmp.Or(machine.Platform, image.Metal) && release.Minor >= platformBoundMinor {
 		add(PlatformMismatch, finding.Blocker, "Give only the version, and the right installer is chosen.",
 			"it runs on %s, and %s is for %s.", machine.Platform, installer, built)
 	}
 
-	if installer.Repository == genericRepository && release.Minor >= factoryOnlyMinor {
-		add(ImageUnavailable, finding.Blocker, "Give only the version, and the Image Factory's installer is used.",
-			"%s is not published from Talos 1.%d on.", genericRepository, factoryOnlyMinor)
+	if installer.Repository == image.GenericRepository && release.Minor >= factoryOnlyMinor {
+		add(image.Unavailable, finding.Blocker, "Give only the version, and the Image Factory's installer is used.",
+			"%s is not published from Talos 1.%d on.", image.GenericRepository, factoryOnlyMinor)
 	}
 
 	return findings
@@ -89,7 +90,7 @@ func CheckPath(node string, from, to version.Version) []finding.Finding {
 		step.Message = fmt.Sprintf("%s to %s skips a minor, which Sidero Labs does not test.", from, to)
 		step.Remedy = "Use the role rolling_upgrade, which passes through each minor, or accept: [unsupported_path]."
 	case to.Compare(from) < 0:
-		step.Code, step.Message = Downgrade, fmt.Sprintf("%s is older than the running %s.", to, from)
+		step.Code, step.Message = version.Downgrade, fmt.Sprintf("%s is older than the running %s.", to, from)
 		step.Remedy = "If that is meant: accept: [downgrade]."
 	default:
 		return nil

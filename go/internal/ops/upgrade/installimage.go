@@ -26,8 +26,8 @@ func (p Planner) UpdateInstallImages(ctx context.Context, members []cluster.Memb
 			continue
 		}
 
-		image := p.Goal.Installer(c.machine, p.Goal.Version).String()
-		if err := machineconfig.SetInstallImage(ctx, p.Cluster, p.Tracker, node.Member, image, check); err != nil {
+		installer := p.Goal.Installer(c.machine, p.Goal.Version).String()
+		if err := machineconfig.SetInstallImage(ctx, p.Cluster, p.Tracker, node.Member, installer, check); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
+	"daytwo.talos/internal/cluster/image"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/operation"
@@ -128,7 +129,7 @@ func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidat
 	}
 
 	// An install image that is absent or malformed only means that it gives no hint.
-	c.machine.Configured, _ = ParseInstaller(machineconfig.InstallImage.Get(state.Active))
+	c.machine.Configured, _ = image.ParseInstaller(machineconfig.InstallImage.Get(state.Active))
 	c.unpinned = machineconfig.KubeletImage.Get(state.Active) == ""
 
 	return c
@@ -173,14 +174,14 @@ func (p Planner) task(c candidate, hop version.Version) (maintenance.Task, []fin
 
 	if c.unpinned && hop != machine.Version {
 		findings = append(findings, finding.Finding{
-			Code: KubernetesUnpinned, Severity: finding.Warning, Node: machine.Name,
+			Code: version.KubernetesUnpinned, Severity: finding.Warning, Node: machine.Name,
 			Message: "its config names no kubelet image, so it gets the default Kubernetes of the new Talos release.",
 			Remedy:  "Pin the running version first with talos_k8s_upgrade.",
 		})
 	}
 
 	want := operation.Image{Version: hop, Schematic: installer.Schematic}
-	if installer.custom() || installer.Schematic != "" && installer.Schematic == machine.Schematic {
+	if installer.Custom() || installer.Schematic != "" && installer.Schematic == machine.Schematic {
 		want.Extensions = machine.Extensions
 	}
 
@@ -192,7 +193,7 @@ func (p Planner) task(c candidate, hop version.Version) (maintenance.Task, []fin
 	return maintenance.Task{
 		Node: c.node, Action: "upgrade", Want: want, Installer: request.Image,
 		Prepare: func(ctx context.Context) error {
-			return p.Tracker.Judge("No node was drained or rebooted.", Pull(ctx, p.Tracker, api, machine.Name, []string{request.Image}, false)...)
+			return p.Tracker.Judge("No node was drained or rebooted.", image.Pull(ctx, p.Tracker, api, machine.Name, image.System, []string{request.Image}, false)...)
 		},
 		Send: func(ctx context.Context) error { return api.Upgrade(ctx, request) },
 	}, findings

@@ -9,6 +9,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/cluster/image"
 )
 
 // Request is what the operator asked for.
@@ -31,13 +32,13 @@ type Goal struct {
 
 	request Request
 	// images holds the given installers by node, with the one for all nodes under "".
-	images map[string]Installer
+	images map[string]image.Installer
 }
 
 // Goal checks the request.
 func (r Request) Goal() (Goal, error) {
 	r.Factory = strings.TrimSuffix(strings.TrimPrefix(r.Factory, "https://"), "/")
-	goal := Goal{Version: r.Version, request: r, images: map[string]Installer{}}
+	goal := Goal{Version: r.Version, request: r, images: map[string]image.Installer{}}
 
 	if err := goal.addImage("image", "", r.Image); err != nil {
 		return goal, err
@@ -49,12 +50,12 @@ func (r Request) Goal() (Goal, error) {
 		}
 	}
 
-	_, factoryErr := ParseInstaller(cmp.Or(r.Factory, publicFactory) + "/installer")
+	_, factoryErr := image.ParseInstaller(cmp.Or(r.Factory, image.PublicFactory) + "/installer")
 
 	switch {
 	case goal.Version.IsZero():
 		return goal, finding.Failf(finding.InvalidArgument, "version is needed, unless the tag of image names one")
-	case r.Schematic != "" && !schematicID.MatchString(r.Schematic):
+	case r.Schematic != "" && !image.IsSchematic(r.Schematic):
 		return goal, finding.Failf(finding.InvalidArgument, "schematic: %q is not an ID of 64 hexadecimal digits", r.Schematic)
 	case r.Image != "" && (r.Schematic != "" || r.Factory != ""):
 		return goal, finding.Failf(finding.InvalidArgument, "image names the whole installer, so it excludes schematic and factory")
@@ -70,12 +71,12 @@ func (g *Goal) addImage(option, node, reference string) error {
 		return nil
 	}
 
-	installer, err := ParseInstaller(reference)
+	installer, err := image.ParseInstaller(reference)
 	if err != nil {
 		return finding.Failf(finding.InvalidArgument, "%s: %w", option, err)
 	}
 
-	tagged, _ := installer.release()
+	tagged := version.Of(installer.Tag)
 
 	if g.Version = cmp.Or(g.Version, tagged); !tagged.IsZero() && tagged != g.Version {
 		return finding.Failf(finding.InvalidArgument, "%s: %s is not of version %s", option, reference, g.Version)
@@ -87,14 +88,14 @@ func (g *Goal) addImage(option, node, reference string) error {
 }
 
 // Installer is the image that brings a machine to a release, which is the goal or a hop on the way.
-func (g Goal) Installer(machine Machine, release version.Version) Installer {
+func (g Goal) Installer(machine Machine, release version.Version) image.Installer {
 	given := cmp.Or(g.images[machine.Name], g.images[""])
 
 	switch {
 	case given.Repository == "":
 		return Derive(machine, release, g.request.Schematic, g.request.Factory)
 	case release != g.Version, given.Tag == "" && given.Digest == "":
-		return given.at(release)
+		return given.At(release)
 	default:
 		return given
 	}
@@ -103,7 +104,7 @@ func (g Goal) Installer(machine Machine, release version.Version) Installer {
 // Reached reports whether a machine has the version, and the schematic if one was asked for.
 func (g Goal) Reached(machine Machine) bool {
 	installer := g.Installer(machine, g.Version)
-	same := installer.custom() || cmp.Or(installer.Schematic, EmptySchematic) == cmp.Or(machine.Schematic, EmptySchematic)
+	same := installer.Custom() || cmp.Or(installer.Schematic, image.EmptySchematic) == cmp.Or(machine.Schematic, image.EmptySchematic)
 
 	return machine.Version == g.Version && same
 }

@@ -11,6 +11,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/image"
 	"daytwo.talos/internal/ops/upgrade"
 )
 
@@ -18,11 +19,11 @@ var (
 	v        = version.MustParse
 	mine     = strings.Repeat("a", 64)
 	other    = strings.Repeat("b", 64)
-	expanded = strings.NewReplacer("MINE", mine, "OTHER", other, "EMPTY", upgrade.EmptySchematic, "PUBLIC", "factory.talos.dev")
+	expanded = strings.NewReplacer("MINE", mine, "OTHER", other, "EMPTY", image.EmptySchematic, "PUBLIC", "factory.talos.dev")
 )
 
-func installer(reference string) upgrade.Installer {
-	parsed, _ := upgrade.ParseInstaller(expanded.Replace(reference))
+func installer(reference string) image.Installer {
+	parsed, _ := image.ParseInstaller(expanded.Replace(reference))
 
 	return parsed
 }
@@ -74,7 +75,7 @@ func TestCheckInstaller(t *testing.T) {
 		"the generic installer drops extensions":     {extended, "ghcr.io/siderolabs/installer:v1.9.6", "blocker extensions_lost"},
 		"so does the empty schematic":                {extended, "PUBLIC/installer/EMPTY:v1.9.6", "blocker extensions_lost"},
 		"a schematic without extensions counts too":  {upgrade.Machine{Schematic: mine}, "ghcr.io/siderolabs/installer:v1.9.6", "blocker extensions_lost"},
-		"a plain node has nothing to lose":           {upgrade.Machine{Schematic: upgrade.EmptySchematic}, "ghcr.io/siderolabs/installer:v1.9.6", ""},
+		"a plain node has nothing to lose":           {upgrade.Machine{Schematic: image.EmptySchematic}, "ghcr.io/siderolabs/installer:v1.9.6", ""},
 		"another schematic is a choice":              {extended, "PUBLIC/installer/OTHER:v1.9.6", "warning schematic_changed"},
 		"a custom image cannot be judged":            {extended, "r.example/os:v1.9.6", "warning custom_image"},
 		"Secure Boot needs a signed image":           {upgrade.Machine{SecureBoot: true}, "PUBLIC/installer/EMPTY:v1.9.6", "blocker secure_boot_mismatch"},
@@ -82,8 +83,8 @@ func TestCheckInstaller(t *testing.T) {
 		"the generic installer ends with Talos 1.13": {upgrade.Machine{}, "ghcr.io/siderolabs/installer:v1.14.0", "blocker image_unavailable"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			image := installer(c.image)
-			assert.Equal(t, c.want, verdicts(upgrade.CheckInstaller(c.machine, image, v(image.Tag))))
+			given := installer(c.image)
+			assert.Equal(t, c.want, verdicts(upgrade.CheckInstaller(c.machine, given, v(given.Tag))))
 		})
 	}
 }
@@ -145,7 +146,7 @@ func FuzzParseInstaller(f *testing.F) {
 	}
 
 	f.Fuzz(func(t *testing.T, reference string) {
-		parsed, err := upgrade.ParseInstaller(reference)
+		parsed, err := image.ParseInstaller(reference)
 		if err != nil {
 			return
 		}

@@ -1,0 +1,72 @@
+// Package image reads the names of installer images, and has nodes pull images.
+package image
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"daytwo.talos/internal/base/version"
+)
+
+const (
+	// EmptySchematic is the Image Factory's ID for an image with no customisation.
+	EmptySchematic = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba"
+
+	// PublicFactory is the Image Factory that Sidero Labs runs.
+	PublicFactory = "factory.talos.dev"
+	// GenericRepository holds the installer that has no extensions.
+	GenericRepository = "ghcr.io/siderolabs/installer"
+	// Metal is the platform of an installer that names none.
+	Metal = "metal"
+)
+
+var (
+	schematicID       = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	factoryRepository = regexp.MustCompile(`^(.+)/(?:([a-z0-9-]+)-)?installer(-secureboot)?/([0-9a-f]{64})$`)
+	imageReference    = regexp.MustCompile(`^[A-Za-z0-9\[][\w.:\[\]-]*(/[a-z0-9][a-z0-9._-]*)+(:\w[\w.-]*)?(@[a-z0-9]+:[0-9a-f]{32,})?$`)
+)
+
+// Installer is an installer image, and what its name tells of it.
+type Installer struct {
+	version.Image
+
+	// The rest is set only for an Image Factory's image.
+	Factory string
+	// Platform is empty in the factory's older names, which mean metal.
+	Platform   string
+	SecureBoot bool
+	Schematic  string
+}
+
+// ParseInstaller reads an image reference.
+func ParseInstaller(reference string) (Installer, error) {
+	if !imageReference.MatchString(reference) {
+		return Installer{}, fmt.Errorf("%q is not an image reference such as %s/metal-installer/<schematic>:v1.9.6", reference, PublicFactory)
+	}
+
+	installer := Installer{Image: version.SplitImage(reference)}
+
+	if match := factoryRepository.FindStringSubmatch(installer.Repository); match != nil {
+		installer.Factory, installer.Platform, installer.SecureBoot, installer.Schematic = match[1], match[2], match[3] != "", match[4]
+	}
+
+	return installer, nil
+}
+
+// Generic reports whether this is Sidero Labs's plain installer, or a mirror of it.
+func (i Installer) Generic() bool { return strings.HasSuffix(i.Repository, "/siderolabs/installer") }
+
+// Custom reports whether the name tells nothing of what the image holds.
+func (i Installer) Custom() bool { return i.Repository != "" && i.Schematic == "" && !i.Generic() }
+
+// At is the same image at another version. It keeps a builder's suffix, as in v1.9.6-nvidia.
+func (i Installer) At(release version.Version) Installer {
+	_, _, suffix := version.SplitTag(i.Tag)
+	i.Tag, i.Digest = release.String()+suffix, ""
+
+	return i
+}
+
+// IsSchematic reports whether text has the form of a schematic's ID.
+func IsSchematic(text string) bool { return schematicID.MatchString(text) }
