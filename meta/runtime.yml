@@ -27,6 +27,7 @@ action_groups:
     - talos_replace_node
     - talos_reset
     - talos_rollback
+    - talos_status
     - talos_upgrade
     - talos_upgrade_plan
     - talos_upgrade_route

@@ -5,11 +5,47 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: roll_report
-short_description: Sum up a rolling upgrade or reboot
+short_description: Sum up a roll
 description:
   - Turns a plan and the results of its waves into a table, statistics, and a report with a timeline per node. The rolling roles end with it.
+  - If the run failed and the task is given access to the cluster, it reads the cluster once, as M(daytwo.talos.talos_status) does.
   - A report is not a change to the cluster, so the task never reports one.
 options:
+  talosconfig:
+    description:
+      - Path of the talosconfig. The default is E(TALOSCONFIG), then talosctl's own places.
+    type: path
+  talosconfig_content:
+    description:
+      - The talosconfig itself, as from a vault, instead of a path.
+    type: str
+  endpoints:
+    description:
+      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
+    type: list
+    elements: str
+  kubeconfig_content:
+    description:
+      - The kubeconfig itself, instead of a path.
+    type: str
+  connect_timeout:
+    description:
+      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
+      - Seconds, or a duration such as V(90s) or V(10m).
+    type: str
+  context:
+    description:
+      - The talosconfig's context. The default is its current one.
+    type: str
+    aliases: [talos_context]
+  kubeconfig:
+    description:
+      - Path of the kubeconfig. The default is E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
+    type: path
+  kube_context:
+    description:
+      - The kubeconfig's context. The default is its current one.
+    type: str
   operation:
     description:
       - The name of the run, such as V(rolling_upgrade).
@@ -17,20 +53,29 @@ options:
     required: true
   cluster:
     description:
-      - The name of the cluster, for the title.
+      - The name of the cluster, for the title and the files' names.
     type: str
   started:
     description:
       - When the run began, in RFC 3339.
     type: str
     required: true
+  outcome:
+    description:
+      - How the run ended. Without it, a run that left nodes to do counts as paused.
+    type: str
+    choices: [finished, paused, failed]
   plan:
     description:
-      - The result of M(daytwo.talos.talos_upgrade_plan) or M(daytwo.talos.talos_reboot_plan).
+      - The result of a planner, such as M(daytwo.talos.talos_upgrade_plan) or M(daytwo.talos.talos_reboot_plan).
+    type: dict
+  latest_plan:
+    description:
+      - The last plan that was made, which shows what another run did while this one waited for the lock.
     type: dict
   task_results:
     description:
-      - The results of the tasks that followed it, in order.
+      - The results of the tasks that followed the plan, in order.
     type: list
     elements: raw
   failure:
@@ -39,7 +84,7 @@ options:
     type: dict
   dest:
     description:
-      - Where to write the report, without an extension. C(.json) and C(.html) are added. Check mode writes nothing.
+      - Where to write the report, as JSON and as HTML. The files are named after the cluster and the time, and are never overwritten. A folder holds them. Any other path begins their names, and with C(.json) and C(.html) added is also a copy of the newest. Check mode writes nothing.
     type: path
 attributes:
   action:
@@ -118,9 +163,70 @@ stats:
         - The nodes that are left for another run.
       type: list
       elements: str
+    unreachable:
+      description:
+        - The nodes that did not answer at the end. What they run now is unknown.
+      type: list
+      elements: str
     versions:
       description:
         - By node, the version that it was last seen running.
+      type: dict
+next:
+  description:
+    - What can be done next, after a failure or a pause.
+  type: list
+  elements: dict
+  returned: always
+  contains:
+    text:
+      description:
+        - What to do, or what the command is for.
+      type: str
+    command:
+      description:
+        - A whole command, or flags to add to the one that was run. It may be empty.
+      type: str
+files:
+  description:
+    - Where the report was written.
+  type: dict
+  returned: always
+  contains:
+    html:
+      description:
+        - The page. No later run overwrites it. Empty if nothing was written.
+      type: str
+    json:
+      description:
+        - The same report as data.
+      type: str
+failure:
+  description:
+    - What the C(on_failure) hooks are told.
+  type: dict
+  returned: when the run failed
+  contains:
+    reason:
+      description:
+        - The stable code of the failure.
+      type: str
+    nodes:
+      description:
+        - The nodes that it is about.
+      type: list
+      elements: str
+    message:
+      description:
+        - What went wrong, in words.
+      type: str
+    report:
+      description:
+        - The path of the HTML report. Empty if none was written.
+      type: str
+    result:
+      description:
+        - The whole result of the task that failed.
       type: dict
 changed:
   description:

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/remedy"
 )
 
 // Call is one run of a module. Its methods are safe for concurrent use.
@@ -13,6 +14,8 @@ type Call struct {
 	Check bool
 	// Tracker holds changed, findings and steps, and shows progress.
 	Tracker *progress.Tracker
+	// Caller is the role that runs the module, if one of ours does.
+	Caller remedy.Caller
 
 	given   map[string]bool
 	secrets masker

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/remedy"
 )
 
 // request is an arguments file: the task's options, Ansible's own keys, and those of our action plugin.
@@ -26,6 +27,10 @@ type request struct {
 	Progress bool `json:"_daytwo_progress"`
 	// Fallbacks are an inventory host's values, for those options that the module has and the task left out.
 	Fallbacks map[string]any `json:"_daytwo_fallbacks"`
+	// Caller is set inside our roles.
+	Caller remedy.Caller `json:"_daytwo_caller"`
+	// Brief asks for only the progress that an operator follows a roll by.
+	Brief bool `json:"_daytwo_brief"`
 
 	arguments map[string]any
 }

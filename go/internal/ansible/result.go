@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/remedy"
 )
 
 // CommonResult holds the keys that every module returns beside its own.
@@ -48,6 +50,8 @@ func (c *Call) result(req request, own any, failure error) (map[string]any, erro
 		common.Msg, common.Reason = failure.Error(), finding.Reason(failure)
 	}
 
+	common.nameVariables(c.Caller)
+
 	// Masked before it is cut, or the cut could leave half a secret that no longer matches.
 	common.Msg = finding.Shorten(c.secrets.mask(common.Msg), longestMsg)
 
@@ -76,6 +80,19 @@ func (c *Call) result(req request, own any, failure error) (map[string]any, erro
 	}
 
 	return result, nil
+}
+
+// nameVariables makes the advice name the calling role's variables, and not the module's options.
+func (r *CommonResult) nameVariables(caller remedy.Caller) {
+	for i := range r.Findings {
+		f := &r.Findings[i]
+
+		if renamed := caller.Remedy(f.Remedy); renamed != f.Remedy {
+			r.Msg, f.Remedy = strings.ReplaceAll(r.Msg, f.Remedy, renamed), renamed
+		}
+	}
+
+	r.Msg = caller.Message(r.Msg)
 }
 
 // warnings shows one finding of each code, so that fifty pods of one kind cannot crowd out the rest.

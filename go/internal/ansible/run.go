@@ -43,6 +43,7 @@ func (r Runner) Run(ctx context.Context, input []byte) map[string]any {
 
 	req, failure := parseRequest(input)
 	if failure == nil {
+		call.Caller = req.Caller
 		failure = recovering(func() (err error) {
 			own, err = r.dispatch(ctx, req, call)
 

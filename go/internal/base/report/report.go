@@ -12,22 +12,28 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/base/atomicfile"
+	"daytwo.talos/internal/base/finding"
 )
 
 //go:embed page.html
 var shell string
 
 // Page makes a template from a body that defines "title" and "body", and may define "style". It may use
-// {{template "findings" list}}, and the classes ok, warning, blocker, info and muted. Cluster text is escaped.
+// {{template "findings" list}}, the functions plain, blockers and count,
+// and the classes verdict, facts, ok, warning, blocker, info and muted. Cluster text is escaped.
 func Page(body string, funcs template.FuncMap) *template.Template {
-	return template.Must(template.Must(template.New("page").Funcs(funcs).Parse(shell)).Parse(body))
+	shared := template.FuncMap{"plain": Plain, "blockers": finding.Blockers, "count": Count}
+
+	return template.Must(template.Must(template.New("page").Funcs(shared).Funcs(funcs).Parse(shell)).Parse(body))
 }
 
 // Paths names the two files of a report. Dest may end in either extension, or in none.
 func Paths(dest string) (jsonPath, htmlPath string) {
-	stem := strings.TrimSuffix(strings.TrimSuffix(dest, ".json"), ".html")
+	return stemOf(dest) + ".json", stemOf(dest) + ".html"
+}
 
-	return stem + ".json", stem + ".html"
+func stemOf(dest string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(dest, ".json"), ".html")
 }
 
 // Write writes both files, each whole or not at all, and makes their folder if need be.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"strings"
+	"time"
 
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/report"
@@ -14,27 +15,66 @@ import (
 //go:embed page.html
 var body string
 
-// Write writes the report as JSON and HTML.
-func (r Report) Write(dest string) error {
-	return report.Write(dest, r, report.Page(body, template.FuncMap{"tone": tone, "phase": phase, "left": r.left, "width": r.width}))
+// Save writes the report as JSON and HTML.
+func (r Report) Save(dest string) (report.Files, error) {
+	return report.Save(dest, r.Cluster, r.Started, r, report.Page(body, template.FuncMap{
+		"tone": tone, "phase": phase, "left": r.left, "width": r.width, "ticks": r.ticks, "duration": r.duration, "join": strings.Join,
+		"title": func() string { title, _ := r.verdict(); return title },
+	}))
 }
 
-func tone(status maintenance.Status) string {
-	return map[maintenance.Status]string{maintenance.Done: "ok", maintenance.Failed: "blocker", RolledBack: "warning", maintenance.Pending: "info"}[status]
+func tone(node Node) string {
+	if node.Unreachable && node.Status != maintenance.Done {
+		return "blocker"
+	}
+
+	return map[maintenance.Status]string{maintenance.Done: "ok", maintenance.Failed: "blocker", RolledBack: "warning", maintenance.Pending: "info"}[node.Status]
 }
 
 // phase picks a step's colour on the timeline.
-func phase(step progress.Step) string {
-	verb, _, _ := strings.Cut(step.Action, " ")
-
-	switch verb {
-	case "upgrade", maintenance.Reboot, maintenance.Rollback:
+func phase(node Node, step progress.Step) string {
+	switch verb, _, _ := strings.Cut(step.Action, " "); {
+	case node.Status == maintenance.Failed && step == node.Steps[len(node.Steps)-1]:
+		return "failed"
+	case verb == "upgrade", verb == maintenance.Reboot, verb == maintenance.Rollback:
 		return "down"
-	case "cordon", "drain", "evict":
+	case verb == "cordon", verb == "drain", verb == "evict":
 		return "drain"
 	default:
 		return "other"
 	}
+}
+
+// tick is a mark on the time axis.
+type tick struct{ Left, Label string }
+
+// ticks marks round times, at the shortest interval that leaves room for the labels.
+func (r Report) ticks() []tick {
+	const mostTicks = 7
+
+	length, interval, format := r.Ended.Sub(r.Started), time.Second, "15:04:05"
+
+	for _, seconds := range []time.Duration{2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600} {
+		if length/interval >= mostTicks {
+			interval = seconds * time.Second
+		}
+	}
+
+	for length/interval >= mostTicks {
+		interval *= 2
+	}
+
+	if interval >= time.Minute {
+		format = "15:04"
+	}
+
+	var ticks []tick
+
+	for at := r.Started.Add(interval - 1).Truncate(interval); !at.After(r.Ended); at = at.Add(interval) {
+		ticks = append(ticks, tick{Left: r.percent(at.Sub(r.Started).Seconds()), Label: at.Format(format)})
+	}
+
+	return ticks
 }
 
 func (r Report) left(step progress.Step) string {

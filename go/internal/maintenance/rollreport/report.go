@@ -5,24 +5,40 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/remedy"
 	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/status"
 )
 
 // Format is the version of the JSON report.
 const Format = 1
 
+// How a run can end.
+const (
+	Finished = "finished"
+	Paused   = "paused"
+	Failed   = "failed"
+	Planned  = "planned"
+)
+
 // TaskResult is the part of any module's result that the report uses.
 type TaskResult struct {
+	// Module is added by the role's log.
+	Module   string                `json:"module"`
 	Nodes    []maintenance.Outcome `json:"nodes"`
 	Steps    []progress.Step       `json:"steps"`
 	Findings []finding.Finding     `json:"findings"`
 	Reason   string                `json:"reason"`
 	Msg      any                   `json:"msg"`
+
+	// Only a plan has these.
+	Target string             `json:"target"`
+	Passes []maintenance.Pass `json:"hops"`
+	Waves  *int               `json:"wave_count"`
 }
 
 // Run is what a role collected.
@@ -30,10 +46,15 @@ type Run struct {
 	Operation, Cluster string
 	Started, Ended     time.Time
 	Check              bool
-	Plan               TaskResult
-	Results            []TaskResult
+	// Outcome is how the role says that it ended. If it is empty, the nodes that are left decide.
+	Outcome          string
+	Plan, LatestPlan TaskResult
+	Results          []TaskResult
 	// Failure is nil if nothing failed.
 	Failure *TaskResult
+	// Status is the cluster after a failure, or nil if it was not read.
+	Status *status.Status
+	Caller remedy.Caller
 }
 
 // Report is the record of one run.
@@ -41,86 +62,71 @@ type Report struct {
 	Format    int       `json:"format"`
 	Operation string    `json:"operation"`
 	Cluster   string    `json:"cluster"`
+	Target    string    `json:"target"`
 	Started   time.Time `json:"started"`
 	Ended     time.Time `json:"ended"`
 	// Outcome is finished, paused, failed, or in check mode planned.
-	Outcome  string            `json:"outcome"`
-	Reason   string            `json:"reason"`
-	Failure  string            `json:"failure"`
-	Nodes    []Node            `json:"nodes"`
-	Findings []finding.Finding `json:"findings"`
-}
-
-// Node is one node's part in it.
-type Node struct {
-	maintenance.Outcome
-
-	Steps []progress.Step `json:"steps"`
+	Outcome     string            `json:"outcome"`
+	Reason      string            `json:"reason"`
+	Failure     string            `json:"failure"`
+	FailedNodes []string          `json:"failed_nodes"`
+	Next        []status.Advice   `json:"next"`
+	Status      *status.Status    `json:"status,omitempty"`
+	Nodes       []Node            `json:"nodes"`
+	Findings    []finding.Finding `json:"findings"`
 }
 
 // Build replays the results over the plan.
 func Build(run Run) Report {
-	report := Report{Format: Format, Operation: run.Operation, Cluster: run.Cluster, Started: run.Started, Ended: run.Ended, Nodes: []Node{}}
+	r := Report{
+		Format: Format, Operation: run.Operation, Cluster: run.Cluster, Target: run.Plan.Target, Started: run.Started, Ended: run.Ended,
+		Status: run.Status, Nodes: []Node{}, FailedNodes: []string{},
+	}
 
 	for _, planned := range run.Plan.Nodes {
-		report.Nodes = append(report.Nodes, Node{Outcome: planned, Steps: []progress.Step{}})
-	}
-
-	results, findings := run.Results, run.Plan.Findings
-	if run.Failure != nil {
-		results = append(slices.Clone(results), TaskResult{Steps: run.Failure.Steps, Findings: run.Failure.Findings})
-	}
-
-	for _, result := range results {
-		findings = append(findings, result.Findings...)
-
-		for i := range report.Nodes {
-			report.Nodes[i].replay(result)
+		if planned.Name != "" {
+			r.Nodes = append(r.Nodes, replay(planned, run))
 		}
 	}
 
-	report.Findings = finding.Sorted(findings)
-
-	switch {
-	case run.Failure != nil:
-		report.Outcome, report.Reason, report.Failure = "failed", cmp.Or(run.Failure.Reason, string(finding.Unexpected)), fmt.Sprint(run.Failure.Msg)
-	case run.Check:
-		report.Outcome = "planned"
-	case len(report.named(maintenance.Pending)) > 0:
-		report.Outcome = "paused"
-	default:
-		report.Outcome = "finished"
+	findings := slices.Clone(run.Plan.Findings)
+	for _, result := range run.Results {
+		findings = append(findings, result.Findings...)
 	}
 
-	return report
+	switch {
+	case run.Failure != nil || run.Outcome == Failed:
+		failure := cmp.Or(run.Failure, &TaskResult{})
+		findings = append(findings, failure.Findings...)
+		r.fail(*failure)
+	case run.Check:
+		r.Outcome = Planned
+	case run.Outcome != "":
+		r.Outcome = run.Outcome
+	case len(r.named(maintenance.Pending)) > 0:
+		r.Outcome = Paused
+	default:
+		r.Outcome = Finished
+	}
+
+	r.Findings = finding.Sorted(findings)
+	r.Next = append([]status.Advice{}, r.next(run.Caller)...)
+
+	return r
 }
 
-// RolledBack is the status of a node that was upgraded and taken back.
-const RolledBack maintenance.Status = "rolled_back"
+func (r *Report) fail(failure TaskResult) {
+	r.Outcome, r.Reason, r.Failure = Failed, cmp.Or(failure.Reason, string(finding.Unexpected)), "A task failed, and gave no message."
+	if failure.Msg != nil && failure.Msg != "" {
+		r.Failure = fmt.Sprint(failure.Msg)
+	}
 
-func (n *Node) replay(result TaskResult) {
-	for _, step := range result.Steps {
-		if slices.Contains(strings.Split(step.Node, ","), n.Name) && !slices.Contains(n.Steps, step) {
-			n.Steps = append(n.Steps, step)
+	r.FailedNodes = append(r.named(maintenance.Failed), r.named(RolledBack)...)
+
+	for _, blocker := range finding.Blockers(failure.Findings) {
+		if blocker.Node != "" && !slices.Contains(r.FailedNodes, blocker.Node) {
+			r.FailedNodes = append(r.FailedNodes, blocker.Node)
 		}
-	}
-
-	at := slices.IndexFunc(result.Nodes, func(o maintenance.Outcome) bool { return o.Name == n.Name })
-	if at < 0 {
-		return
-	}
-
-	seen := result.Nodes[at]
-	n.Version, n.Schematic, n.Diagnosis = seen.Version, seen.Schematic, cmp.Or(seen.Diagnosis, n.Diagnosis)
-
-	switch {
-	case seen.Status == maintenance.Done && seen.Action == maintenance.Rollback:
-		n.Status = RolledBack
-	case seen.Status == maintenance.Failed:
-		n.Status = maintenance.Failed
-	// A node that has made one hop of several is still pending.
-	case seen.Status != maintenance.Pending && n.Status == maintenance.Pending && seen.Version == n.To:
-		n.Status = maintenance.Done
 	}
 }
 
@@ -134,14 +140,4 @@ func (r Report) named(status maintenance.Status) []string {
 	}
 
 	return names
-}
-
-// Seconds is the time spent on the node.
-func (n Node) Seconds() float64 {
-	var total float64
-	for _, step := range n.Steps {
-		total += step.Seconds
-	}
-
-	return total
 }

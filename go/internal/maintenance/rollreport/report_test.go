@@ -44,7 +44,8 @@ func TestThePageShowsAFailureEscapedAndItsStepsInTime(t *testing.T) {
 	}}
 
 	report, dest := rollreport.Build(run), filepath.Join(t.TempDir(), "new", "report.html")
-	require.NoError(t, report.Write(dest))
+	_, err := report.Save(dest)
+	require.NoError(t, err)
 	assert.Equal(t, "rolling_upgrade failed after 1m40s. Rolled back: w1. Remaining: w2.", report.Headline())
 
 	page, err := os.ReadFile(dest)
