@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: talos_config_validate
 short_description: Validate a machine config without a node
 description:
-  - Applies O(patches) to a whole config and checks the result as Talos 1.12 does. It needs no credentials and no network.
+  - Applies O(patches) to a whole config and checks the result as Talos 1.13 does. It needs no credentials and no network.
   - Documents of newer kinds are checked only for being well-formed YAML, and are listed with a warning. M(daytwo.talos.talos_config) in check mode has the node itself judge a config.
 options:
   accept:
@@ -43,7 +43,7 @@ options:
     aliases: [mode]
   talos_version:
     description:
-      - The Talos version that the config is for. After 1.12, a field that the collection does not know is a warning instead of a blocker.
+      - The Talos version that the config is for. After 1.13, a field that the collection does not know is a warning instead of a blocker.
     type: str
 attributes:
   action:

@@ -88,7 +88,7 @@ func TestDryRunsAnswerAsOnARealNode(t *testing.T) {
 		{base + "---\napiVersion: v1alpha1\nkind: NopeConfig\nname: x\n", `"NopeConfig" "v1alpha1": not registered`},
 		{underMachine(base, "nope: 1"), "unknown keys found during decoding:\nmachine:\n    nope: 1\n"},
 		{"", "config not found"},
-		{"[", "decode error: yaml: line 1: did not find expected node content"},
+		{"[", "did not find expected node content"},
 		{"apiVersion: v1alpha1\nkind: HostnameConfig\nauto: stable\n", "doesn't contain v1alpha1 config, did you mean to patch"},
 		{base + "---\napiVersion: v1alpha1\nkind: HostnameConfig\nauto: stable\n", "duplicate document v1alpha1/HostnameConfig/ is not allowed"},
 		{strings.Replace(base, "network: {}", "network: {hostname: x}", 1), "static hostname is already set in v1alpha1 config"},

@@ -14,7 +14,7 @@ type configValidateOptions struct {
 	configSource
 
 	Platform     string          `option:"platform" aliases:"mode" default:"metal" choices:"metal,cloud,container" doc:"Where the node runs. V(metal) needs an install disk."`
-	TalosVersion version.Version `option:"talos_version" doc:"The Talos version that the config is for. After 1.12, a field that the collection does not know is a warning instead of a blocker."`
+	TalosVersion version.Version `option:"talos_version" doc:"The Talos version that the config is for. After 1.13, a field that the collection does not know is a warning instead of a blocker."`
 }
 
 type configValidateResult struct {

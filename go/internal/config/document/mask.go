@@ -21,14 +21,14 @@ var secretPlaces = []string{
 // publicPlaces are unknown to machinery, but known to us to hold no secret.
 // Every other unknown place is masked.
 var publicPlaces = []string{
-	"BlackholeRouteConfig:", "DiscoveryServiceConfig:", "ExternalVolumeConfig:", "FilesystemScrubConfig:",
-	"FilesystemTrimConfig:", "HTTPProbeConfig:", "ImageCacheConfig:", "ImageVerificationConfig:", "KernelModuleConfig:",
+	"DiscoveryServiceConfig:", "FilesystemScrubConfig:",
+	"FilesystemTrimConfig:", "HTTPProbeConfig:", "ImageCacheConfig:", "KernelModuleConfig:",
 	"KubeAPIServerConfig:", "KubeAdmissionControlConfig:", "KubeAuditPolicyConfig:", "KubeClusterConfig:",
 	"KubeControllerManagerConfig:", "KubeCoreDNSConfig:", "KubeFlannelCNIConfig:", "KubeNetworkConfig:", "KubeNodeConfig:",
-	"KubePrismConfig:", "KubeProxyConfig:", "KubeSchedulerConfig:", "KubeSpanConfig:", "KubeTalosAPIAccessConfig:",
-	"KubeletConfig:", "LVMLogicalVolumeConfig:", "LVMVolumeGroupConfig:", "RAIDArrayConfig:", "RoutingRuleConfig:",
-	"SecurityProfileConfig:", "SysctlConfig:", "SysfsConfig:", "TCPProbeConfig:", "UdevRulesConfig:",
-	"UnattendedInstallConfig:", "VRFConfig:", "VethConfig:", "ContainerConfig:image",
+	"KubePrismConfig:", "KubeProxyConfig:", "KubeSchedulerConfig:", "KubeTalosAPIAccessConfig:",
+	"KubeletConfig:", "LVMLogicalVolumeConfig:", "LVMVolumeGroupConfig:", "RAIDArrayConfig:",
+	"SecurityProfileConfig:", "SysctlConfig:", "SysfsConfig:", "UdevRulesConfig:",
+	"UnattendedInstallConfig:", "VethConfig:", "ContainerConfig:image",
 }
 
 const secretWords = `secret|token|passw(or)?d|passphrase|credential|(private|preshared|api|auth|access)[-_.]?key`

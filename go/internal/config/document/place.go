@@ -55,7 +55,7 @@ func (p Place) Item() Place {
 
 	switch parent := p.valueType(); {
 	case parent == nil:
-	case parent.Kind() == reflect.Interface:
+	case parent.Kind() == reflect.Interface, parent == reflect.TypeFor[stringOrList]():
 		item.goType = parent
 	case parent.Kind() == reflect.Slice:
 		item.goType = parent.Elem()
@@ -120,9 +120,13 @@ type keyPair struct {
 	Key string `yaml:"key"`
 }
 
+// stringOrList is the value of an extra argument, which can be a list from Talos 1.13.
+type stringOrList string
+
 // standIns describe the types whose YAML form is not that of their Go fields.
 var standIns = map[reflect.Type]reflect.Type{
 	reflect.TypeFor[v1alpha1.Unstructured]():            reflect.TypeFor[any](),
+	reflect.TypeFor[v1alpha1.ArgValue]():                reflect.TypeFor[stringOrList](),
 	reflect.TypeFor[v1alpha1.Base64Bytes]():             reflect.TypeFor[string](),
 	reflect.TypeFor[x509.PEMEncodedCertificateAndKey](): reflect.TypeFor[keyPair](),
 	reflect.TypeFor[x509.PEMEncodedCertificate]():       reflect.TypeFor[keyPair](),

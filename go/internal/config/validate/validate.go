@@ -20,7 +20,7 @@ import (
 )
 
 // SchemaVersion is the Talos release whose schema the checks use.
-const SchemaVersion = "1.12"
+const SchemaVersion = "1.13"
 
 // The findings of validation.
 var (

@@ -62,10 +62,12 @@ func (b *boot) restartKubelet() {
 	b.after(restartTime, func() {})
 }
 
-func flags(args map[string]string) []string {
+func flags(args map[string][]string) []string {
 	var list []string
 	for _, name := range slices.Sorted(maps.Keys(args)) {
-		list = append(list, "--"+name+"="+args[name])
+		for _, value := range args[name] {
+			list = append(list, "--"+name+"="+value)
+		}
 	}
 	return list
 }

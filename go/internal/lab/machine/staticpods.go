@@ -23,11 +23,11 @@ func (b *boot) configureControlPlane() {
 	cluster := b.config.Cluster()
 	apiServer, controllers, scheduler := k8s.NewAPIServerConfig(), k8s.NewControllerManagerConfig(), k8s.NewSchedulerConfig()
 	*apiServer.TypedSpec() = k8s.APIServerConfigSpec{
-		Image: b.image(nodeconfig.APIServer), ExtraArgs: cluster.APIServer().ExtraArgs(),
+		Image: b.image(nodeconfig.APIServer), ExtraArgs: argValues(cluster.APIServer().ExtraArgs()),
 		ControlPlaneEndpoint: cluster.Endpoint().String(), LocalPort: kubernetesPort,
 	}
-	*controllers.TypedSpec() = k8s.ControllerManagerConfigSpec{Enabled: true, Image: b.image(nodeconfig.ControllerManager), ExtraArgs: cluster.ControllerManager().ExtraArgs()}
-	*scheduler.TypedSpec() = k8s.SchedulerConfigSpec{Enabled: true, Image: b.image(nodeconfig.Scheduler), ExtraArgs: cluster.Scheduler().ExtraArgs()}
+	*controllers.TypedSpec() = k8s.ControllerManagerConfigSpec{Enabled: true, Image: b.image(nodeconfig.ControllerManager), ExtraArgs: argValues(cluster.ControllerManager().ExtraArgs())}
+	*scheduler.TypedSpec() = k8s.SchedulerConfigSpec{Enabled: true, Image: b.image(nodeconfig.Scheduler), ExtraArgs: argValues(cluster.Scheduler().ExtraArgs())}
 
 	before := b.store.Version(apiServer)
 	b.store.Publish("control plane", apiServer, controllers, scheduler)
@@ -37,9 +37,9 @@ func (b *boot) configureControlPlane() {
 	}
 
 	b.staticPods = []*corev1.Pod{
-		b.staticPod(apiServer, apiServer.TypedSpec().ExtraArgs),
-		b.staticPod(controllers, controllers.TypedSpec().ExtraArgs),
-		b.staticPod(scheduler, scheduler.TypedSpec().ExtraArgs),
+		b.staticPod(apiServer, cluster.APIServer().ExtraArgs()),
+		b.staticPod(controllers, cluster.ControllerManager().ExtraArgs()),
+		b.staticPod(scheduler, cluster.Scheduler().ExtraArgs()),
 	}
 	var resources []resource.Resource
 	for _, pod := range b.staticPods {
@@ -51,7 +51,15 @@ func (b *boot) configureControlPlane() {
 	b.publishManifests()
 }
 
-func (b *boot) staticPod(config resource.Resource, args map[string]string) *corev1.Pod {
+func argValues(args map[string][]string) map[string]k8s.ArgValues {
+	values := map[string]k8s.ArgValues{}
+	for name, list := range args {
+		values[name] = k8s.ArgValues{Values: list}
+	}
+	return values
+}
+
+func (b *boot) staticPod(config resource.Resource, args map[string][]string) *corev1.Pod {
 	component := config.Metadata().ID()
 	container := corev1.Container{Name: component, Image: b.image(component), Command: append([]string{"/usr/local/bin/" + component}, flags(args)...)}
 	pod := &corev1.Pod{

@@ -15,7 +15,7 @@ import (
 )
 
 // machineryMinor is the Talos version of the library that does the strict reading.
-const machineryMinor = 12
+const machineryMinor = 13
 
 // Config is a machine config that a node has accepted.
 type Config struct {
@@ -40,6 +40,9 @@ func Parse(raw []byte, node release.Version) (*Config, error) {
 		if doc.kind() != "" && release.KindSince(doc.kind()) > node.Minor {
 			return nil, fmt.Errorf(`error decoding document v1alpha1/%s/%s (line %d): %q "v1alpha1": not registered`,
 				doc.kind(), doc.name(), doc.line, doc.kind())
+		}
+		if err := refuseLaterFields(doc, node); err != nil {
+			return nil, fmt.Errorf("error decoding document (line %d): %w", doc.line, err)
 		}
 	}
 	cfg := &Config{Raw: raw, documents: docs, folded: docs}

@@ -117,3 +117,16 @@ func TestTextThatBeginsWithWhiteSpaceSurvivesTheNextChange(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyNodesFrom113ReadWhatThatReleaseAdded(t *testing.T) {
+	for _, text := range []string{
+		"{version: v1alpha1, cluster: {apiServer: {extraArgs: {service-account-issuer: [a, b]}}}}",
+		"{version: v1alpha1, cluster: {network: {cni: {name: flannel, flannel: {kubeNetworkPoliciesEnabled: true}}}}}",
+		"{version: v1alpha1, machine: {}}\n---\napiVersion: v1alpha1\nkind: KubeSpanConfig\nenabled: true",
+	} {
+		_, err := nodeconfig.Parse([]byte(text), release.At(12, 6))
+		require.Error(t, err, text)
+		_, err = nodeconfig.Parse([]byte(text), release.At(13, 0))
+		require.NoError(t, err, text)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"daytwo.talos/internal/lab/release"
 )
@@ -82,14 +81,13 @@ var replaced = map[string]struct{ what, path string }{
 	"KubeNodeConfig":              {"node labels config", "machine.nodeLabels"},
 }
 
-// newerFields are those that 1.13 and 1.14 added to documents that machinery knows.
+// newerFields are those that 1.14 added to documents that machinery knows.
 var newerFields = map[string]string{
-	"":               "cluster.network.cni.flannel.kubeNetworkPoliciesEnabled",
 	"ResolverConfig": "hostDNS",
 	"VolumeConfig":   "mount",
 }
 
-// fold rewrites a config of 1.13 or later into one that machinery can load, keeping what the lab acts on.
+// fold rewrites a config of 1.14 or later into one that machinery can load, keeping what the lab acts on.
 func fold(docs documents) (documents, error) {
 	var folded documents
 	seen := map[string]bool{}
@@ -120,9 +118,6 @@ func foldInto(main *document, docs documents) *document {
 		if value := docs.find(m.kind).get(m.field); value != nil {
 			main = main.with(m.old, m.convert(value, toBase64))
 		}
-		if args, ok := main.get(m.old).(map[string]any); ok && m.field == "extraArgs" {
-			main = main.with(m.old, joinLists(args))
-		}
 	}
 	for _, doc := range docs {
 		if doc.kind() == "KubeInlineManifestConfig" {
@@ -135,17 +130,6 @@ func foldInto(main *document, docs documents) *document {
 		main = main.with("cluster.allowSchedulingOnControlPlanes", true)
 	}
 	return main
-}
-
-func joinLists(args map[string]any) map[string]any {
-	joined := map[string]any{}
-	for name, value := range args {
-		if list, ok := value.([]any); ok {
-			value = strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ",")
-		}
-		joined[name] = value
-	}
-	return joined
 }
 
 // unfold rewrites a generated config into the form that Talos 1.14 generates.
