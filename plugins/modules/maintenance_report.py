@@ -10,6 +10,16 @@ description:
   - Joins versions, health and drain forecasts into a table, and a report with a grid of workloads by nodes. The role C(maintenance_check) ends with it.
   - A result that is a failure counts as a blocker. A blocker does not fail the task, and a report is not a change.
 options:
+  accept:
+    description:
+      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
+    type: list
+    elements: str
+  refuse:
+    description:
+      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
+    type: list
+    elements: str
   cluster:
     description:
       - The name of the cluster, for the title.
@@ -27,9 +37,13 @@ options:
     description:
       - The result of M(daytwo.talos.talos_health).
     type: dict
+  status:
+    description:
+      - The result of M(daytwo.talos.talos_status), for etcd and for an operation that is half done.
+    type: dict
   dest:
     description:
-      - Where to write the report, without an extension. C(.json) and C(.html) are added. Check mode writes nothing.
+      - Where to write the report, as for M(daytwo.talos.roll_report). Check mode writes nothing.
     type: path
 attributes:
   action:
@@ -98,6 +112,20 @@ table:
   type: list
   elements: str
   returned: always
+files:
+  description:
+    - Where the report was written.
+  type: dict
+  returned: always
+  contains:
+    html:
+      description:
+        - The page. No later run overwrites it. Empty if nothing was written.
+      type: str
+    json:
+      description:
+        - The same report as data.
+      type: str
 changed:
   description:
     - Whether anything was changed, on a failure too. In check mode, whether anything would be.

@@ -104,7 +104,9 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 		go cancelWhenOrphaned(ctx, cancel)
 
 		if !req.NoLog {
-			call.Tracker.Say = r.sayer(call, cancel)
+			call.Tracker.Say, call.Tracker.Brief = r.sayer(call, cancel), req.Brief
+
+			go call.Tracker.Remind(ctx)
 		}
 	}
 

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 
-	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/maintenance/operation"
 )
@@ -180,31 +177,4 @@ func (p *Plan) NoteUnfinished(cordoned []string) {
 
 		before = &waves[i].Unfinished
 	}
-}
-
-func (p *Plan) table() []string {
-	if len(p.Passes) == 0 {
-		return []string{fmt.Sprintf("Nothing to do on %d nodes.", len(p.Nodes))}
-	}
-
-	rows, running := [][]string{{"WAVE", "NODE", "ROLE", "ACTION", "FROM", "TO", "IMAGE"}}, map[string]string{}
-
-	for _, pass := range p.Passes {
-		for _, wave := range pass.Waves {
-			for _, name := range wave.Nodes {
-				node := p.Node(name)
-				from := cmp.Or(running[name], node.From)
-				running[name] = cmp.Or(wave.Version, from)
-				rows = append(rows, []string{strconv.Itoa(wave.Number), name, node.Role, wave.Action, from, running[name], wave.Images[name]})
-			}
-		}
-	}
-
-	for _, node := range p.Nodes {
-		if node.Status == Unchanged {
-			rows = append(rows, []string{"-", node.Name, node.Role, "none", node.From, node.From, ""})
-		}
-	}
-
-	return report.Table(rows)
 }

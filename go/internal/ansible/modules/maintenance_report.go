@@ -7,21 +7,26 @@ import (
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/ops/checkreport"
 )
 
 type maintenanceReportOptions struct {
+	ansible.PolicyOptions `added:"0.2.0"`
+
 	Cluster  string         `option:"cluster" doc:"The name of the cluster, for the title."`
 	Forecast map[string]any `option:"forecast" required:"true" doc:"The result of M(daytwo.talos.k8s_drain_forecast)."`
 	Info     map[string]any `option:"info" doc:"The result of M(daytwo.talos.talos_info)."`
 	Health   map[string]any `option:"health" doc:"The result of M(daytwo.talos.talos_health)."`
-	Dest     string         `option:"dest" path:"true" doc:"Where to write the report, without an extension. C(.json) and C(.html) are added. Check mode writes nothing."`
+	Status   map[string]any `option:"status" added:"0.2.0" doc:"The result of M(daytwo.talos.talos_status), for etcd and for an operation that is half done."`
+	Dest     string         `option:"dest" path:"true" doc:"Where to write the report, as for M(daytwo.talos.roll_report). Check mode writes nothing."`
 }
 
 type maintenanceReportResult struct {
 	Ready    bool              `json:"ready" doc:"Whether there is no blocker."`
 	Blockers []finding.Finding `json:"blockers" doc:"The blockers among all the findings."`
 	Table    []string          `json:"table" doc:"The report as lines of text."`
+	Files    report.Files      `json:"files" doc:"Where the report was written."`
 }
 
 var _ = register(ansible.Module[maintenanceReportOptions, maintenanceReportResult]{
@@ -40,26 +45,28 @@ var _ = register(ansible.Module[maintenanceReportOptions, maintenanceReportResul
 	Run: func(_ context.Context, call *ansible.Call, opts *maintenanceReportOptions, result *maintenanceReportResult) error {
 		var results checkreport.Results
 
-		err := errors.Join(recast(opts.Forecast, &results.Forecast), recast(opts.Info, &results.Info), recast(opts.Health, &results.Health))
+		err := errors.Join(
+			recast(opts.Forecast, &results.Forecast), recast(opts.Info, &results.Info), recast(opts.Health, &results.Health), recast(opts.Status, &results.Status))
 		if err != nil {
-			return finding.Failf(finding.InvalidArgument, "forecast, info and health must be registered results: %w", err)
+			return finding.Failf(finding.InvalidArgument, "forecast, info, health and status must be registered results: %w", err)
 		}
 
 		if err := results.Validate(); err != nil {
 			return err
 		}
 
-		report := checkreport.Build(opts.Cluster, time.Now().UTC().Truncate(time.Second), results)
-		result.Ready, result.Blockers, result.Table = report.Ready, finding.Blockers(report.Findings), report.Table()
+		built := checkreport.Build(opts.Cluster, time.Now().UTC().Truncate(time.Second), results, call.Tracker.Policy)
 
-		if call.Summarize("%s", report.Verdict()); !report.Ready {
-			call.Summarize("%s\n%s", report.Verdict(), finding.Describe(result.Blockers))
+		if opts.Dest != "" && !call.Check {
+			result.Files, err = built.Save(opts.Dest)
 		}
 
-		if opts.Dest == "" || call.Check {
-			return nil
+		result.Ready, result.Blockers, result.Table = built.Ready, finding.Blockers(built.Findings), built.Table(result.Files.HTML)
+
+		if call.Summarize("%s", built.Verdict()); !built.Ready {
+			call.Summarize("%s\n%s", built.Verdict(), finding.Describe(result.Blockers))
 		}
 
-		return report.Write(opts.Dest)
+		return err
 	},
 })

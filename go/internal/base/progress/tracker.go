@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/report"
 )
 
 // Step is one thing that was done.
@@ -26,47 +27,84 @@ type Tracker struct {
 	Policy finding.Policy
 	// Say, if set, receives each line of live progress, one call at a time.
 	Say func(line string)
+	// Brief limits that to announcements, milestones and reminders.
+	Brief bool
 
 	mu       sync.Mutex
 	changed  bool
 	steps    []Step
 	findings []finding.Finding
+
+	// open holds the indexes of the steps that have not ended, and news the last thing said during the newest.
+	open      []int
+	news      string
+	waits     map[string]Wait
+	shownAt   time.Time
+	reminders int
 }
 
-// Sayf tells the operator what is happening now.
+// Sayf tells the operator a detail of what is happening now.
 func (t *Tracker) Sayf(format string, args ...any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 
+	t.news = fmt.Sprintf(format, args...)
+
+	if !t.Brief {
+		t.show(t.news)
+	}
+}
+
+// Announcef is Sayf for what the operator follows a roll by. A wave should need no more than three.
+func (t *Tracker) Announcef(format string, args ...any) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+
+	t.show(fmt.Sprintf(format, args...))
+}
+
+func (t *Tracker) show(line string) {
+	t.shownAt, t.reminders = time.Now(), 0
+
 	if t.Say != nil {
-		t.Say(fmt.Sprintf(format, args...))
+		t.Say(report.Plain(line))
 	}
 }
 
 // Aside returns a tracker with the same policy and voice, whose changes, steps and findings are its own.
 func (t *Tracker) Aside() *Tracker {
-	return &Tracker{Policy: t.Policy, Say: func(line string) { t.Sayf("%s", line) }}
+	return &Tracker{Policy: t.Policy, Brief: t.Brief, Say: func(line string) { t.Announcef("%s", line) }}
 }
 
-// Step announces an action on a node (or on none), and returns the function that ends it.
+// Step says that an action on a node (or on none) begins, and returns the function that ends it.
 func (t *Tracker) Step(node, action string) (done func()) {
-	if node == "" {
-		t.Sayf("%s", action)
-	} else {
-		t.Sayf("%s: %s", node, action)
-	}
+	t.Sayf("%s", about(node, action))
 
+	return t.begin(node, action)
+}
+
+// Milestone is a Step that is announced.
+func (t *Tracker) Milestone(node, action string) (done func()) {
+	t.Announcef("%s", about(node, action))
+
+	return t.begin(node, action)
+}
+
+func (t *Tracker) begin(node, action string) (done func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 
 	started, index := time.Now(), len(t.steps)
 	t.steps = append(t.steps, Step{Node: node, Action: action, Started: started.UTC().Truncate(time.Millisecond)})
+	t.open, t.news = append(t.open, index), ""
 
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 
 		t.steps[index].Seconds = float64(time.Since(started).Milliseconds()) / 1000
+		t.open, t.news = slices.DeleteFunc(t.open, func(i int) bool { return i == index }), ""
+		delete(t.waits, node)
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 
 	"daytwo.talos/internal/base/atomicfile"
@@ -18,13 +21,39 @@ import (
 //go:embed page.html
 var shell string
 
-// Page makes a template from a body that defines "title" and "body", and may define "style". It may use
-// {{template "findings" list}}, the functions plain, blockers and count,
-// and the classes verdict, facts, ok, warning, blocker, info and muted. Cluster text is escaped.
+// Page makes a template from a body that defines "title" and "body", and may define "style". Cluster text is escaped.
+// The body may use the classes of page.html, and its templates: findings, blockers, advice, and value for data of any shape.
 func Page(body string, funcs template.FuncMap) *template.Template {
-	shared := template.FuncMap{"plain": Plain, "blockers": finding.Blockers, "count": Count}
+	shared := template.FuncMap{"plain": Plain, "count": Count, "blockers": finding.Blockers, "attention": attention, "kind": kind, "scalar": scalar}
 
 	return template.Must(template.Must(template.New("page").Funcs(shared).Funcs(funcs).Parse(shell)).Parse(body))
+}
+
+// attention keeps the warnings and blockers.
+func attention(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(finding.Sorted(findings), func(f finding.Finding) bool { return f.Severity == finding.Info })
+}
+
+func kind(value any) string {
+	switch v := reflect.ValueOf(value); {
+	case value == nil, value == "", (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0:
+		return "empty"
+	case v.Kind() == reflect.Map:
+		return "mapping"
+	case v.Kind() == reflect.Slice:
+		return "list"
+	default:
+		return "scalar"
+	}
+}
+
+// scalar writes a number from JSON without an exponent.
+func scalar(value any) string {
+	if number, ok := value.(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+
+	return fmt.Sprint(value)
 }
 
 // Paths names the two files of a report. Dest may end in either extension, or in none.

@@ -12,6 +12,8 @@ import (
 	"daytwo.talos/internal/maintenance/operation"
 )
 
+const minuteFormat = "2006-01-02 15:04 UTC"
+
 // Headline says in a line whether anything is under way or half done.
 func (s Status) Headline() string {
 	switch {
@@ -146,23 +148,29 @@ func (s Status) lockLines(now time.Time) []string {
 }
 
 func ago(then, now time.Time) string {
-	return fmt.Sprintf("since %s (%s ago)", then.UTC().Format("2006-01-02 15:04Z"), report.Duration(max(0, now.Sub(then))))
+	return fmt.Sprintf("since %s (%s ago)", then.UTC().Format(minuteFormat), report.Duration(max(0, now.Sub(then))))
 }
 
-// Findings names what an earlier run left open, as a reason not to begin other maintenance.
-func (s Status) Findings(next []Advice) []finding.Finding {
+// Unfinished names what is under way or half done. It only warns, so that a playbook which checks first can still be run again.
+func (s Status) Unfinished() []finding.Finding {
 	if s.Operation == nil && len(s.InFlight) == 0 {
 		return nil
 	}
 
-	found := finding.Finding{Code: operation.Unfinished, Severity: finding.Blocker, Message: s.Headline(), Remedy: strings.Join(AdviceLines(next), "\n")}
-	if s.Operation != nil {
-		found.Object = s.Operation.Kind
+	found := finding.Finding{Code: operation.Unfinished, Severity: finding.Warning, Remedy: "The playbook status says how to go on."}
+
+	var parts []string
+
+	if open := s.Operation; open != nil {
+		found.Object = open.Kind
+		parts = append(parts, fmt.Sprintf("%s, begun %s, is open", open.Name(), open.Started.UTC().Format(minuteFormat)))
 	}
 
 	for _, f := range s.InFlight {
-		found.Message += fmt.Sprintf(" On %s: %s.", f.Node, f.what())
+		parts = append(parts, fmt.Sprintf("%s has its %s", f.Node, f.what()))
 	}
+
+	found.Message = strings.Join(parts, "; ") + "."
 
 	return []finding.Finding{found}
 }

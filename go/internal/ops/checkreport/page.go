@@ -3,6 +3,8 @@ package checkreport
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
+	"html/template"
 	"maps"
 	"slices"
 	"strings"
@@ -15,8 +17,27 @@ import (
 //go:embed page.html
 var body string
 
-// Write writes the report as dest.json and dest.html.
-func (r Report) Write(dest string) error { return report.Write(dest, r, report.Page(body, nil)) }
+// Save writes the report as JSON and HTML.
+func (r Report) Save(dest string) (report.Files, error) {
+	mebibytes := func(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
+
+	return report.Save(dest, r.Cluster, r.Checked, r, report.Page(body, template.FuncMap{"size": mebibytes}))
+}
+
+// Versions lists the distinct versions of Talos and of the kubelets.
+func (r Report) Versions() string {
+	var talos, kubelets []string
+
+	for _, n := range r.Nodes {
+		talos, kubelets = append(talos, n.Talos()), append(kubelets, n.Kubelet)
+	}
+
+	distinct := func(versions []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(versions))), ", ")
+	}
+
+	return strings.TrimPrefix("Talos "+distinct(talos)+"; Kubernetes "+distinct(kubelets), "Talos -; ")
+}
 
 // A Row is one workload across the nodes.
 type Row struct {

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/report"
+	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/k8s/cordon"
 	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/maintenance/status"
 )
 
 const formatVersion = 1
@@ -24,7 +26,7 @@ type Outcome struct {
 	Findings []finding.Finding `json:"findings"`
 }
 
-// Results are those of the modules that the check ran. Info and Health are empty for a cluster without Talos.
+// Results are those of the modules that the check ran. Info, Health and Status are empty for a cluster without Talos.
 type Results struct {
 	Info struct {
 		Outcome
@@ -35,6 +37,12 @@ type Results struct {
 		Outcome
 
 		Healthy *bool `json:"healthy"`
+	}
+	Status struct {
+		Outcome
+		status.Status
+
+		Next []status.Advice `json:"next"`
 	}
 	Forecast struct {
 		Outcome
@@ -66,6 +74,12 @@ type Report struct {
 	Healthy  *bool             `json:"healthy"`
 	Nodes    []Node            `json:"nodes"`
 	Findings []finding.Finding `json:"findings"`
+	// Etcd is nil if it was not read.
+	Etcd *status.Etcd `json:"etcd,omitempty"`
+	// Operation is what is under way or half done, and Unfinished says so in words. Next is how to go on with it.
+	Operation  *status.Operation `json:"operation,omitempty"`
+	Unfinished string            `json:"unfinished,omitempty"`
+	Next       []status.Advice   `json:"next"`
 }
 
 // Node is a node's forecast with what Talos says of it.
@@ -74,18 +88,32 @@ type Node struct {
 
 	Role         string `json:"role"`
 	TalosVersion string `json:"talos_version"`
+	// Unreachable is set if its Talos API was asked and did not answer.
+	Unreachable bool `json:"unreachable"`
 }
 
-// Build makes the report.
-func Build(cluster string, checked time.Time, results Results) Report {
-	r := Report{Format: formatVersion, Cluster: cluster, Checked: checked, Healthy: results.Health.Healthy, Nodes: []Node{}}
+// Build makes the report. The policy judges what the report itself finds: the modules have judged the rest.
+func Build(cluster string, checked time.Time, results Results, policy finding.Policy) Report {
+	r := Report{
+		Format: formatVersion, Cluster: cmp.Or(cluster, results.Status.Cluster), Checked: checked, Healthy: results.Health.Healthy,
+		Nodes: []Node{}, Operation: results.Status.Operation, Next: append([]status.Advice{}, results.Status.Next...),
+	}
+
+	if len(results.Status.Nodes) > 0 {
+		r.Etcd = &results.Status.Etcd
+	}
+
+	unfinished := policy.Apply(results.Status.Unfinished())
+	if len(unfinished) > 0 {
+		r.Unfinished = results.Status.Headline()
+	}
 
 	for _, outlook := range results.Forecast.Nodes {
 		node := Node{Node: outlook}
 
 		for _, described := range results.Info.Nodes {
 			if described.Name == node.Name {
-				node.Role, node.TalosVersion = described.Role, described.Version
+				node.Role, node.TalosVersion, node.Unreachable = described.Role, described.Version, described.Version == ""
 			}
 		}
 
@@ -99,7 +127,7 @@ func Build(cluster string, checked time.Time, results Results) Report {
 		})
 	}
 
-	r.Findings = finding.Sorted(slices.Concat(results.Info.findings(), results.Health.findings(), results.Forecast.findings()))
+	r.Findings = finding.Sorted(slices.Concat(results.Info.findings(), results.Health.findings(), results.Forecast.findings(), unfinished))
 	r.Ready = len(finding.Blockers(r.Findings)) == 0
 
 	return r
@@ -117,8 +145,12 @@ func (o Outcome) findings() []finding.Finding {
 // Verdict sums the report up in a sentence or two.
 func (r Report) Verdict() string {
 	verdict := "Ready for maintenance"
-	if !r.Ready {
-		verdict = "Not ready for maintenance"
+
+	switch {
+	case !r.Ready:
+		verdict = strings.TrimSpace(r.Unfinished + " Not ready for maintenance")
+	case r.Unfinished != "":
+		verdict = r.Unfinished + " Finish it before other maintenance"
 	}
 
 	verdict += fmt.Sprintf(": %d blocker(s), %d warning(s).", count(r.Findings, finding.Blocker), count(r.Findings, finding.Warning))
@@ -137,30 +169,75 @@ func count(findings []finding.Finding, severity finding.Severity) int {
 	return len(slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Severity != severity }))
 }
 
-// Table is the report as lines of text.
-func (r Report) Table() []string {
-	var text strings.Builder
+// Table is the report as lines of text. Page is where it was written, if it was.
+func (r Report) Table(page string) []string {
+	var lines []string
 
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NODE\tROLE\tTALOS\tKUBELET\tSTATE\tSPARE CPU\tSPARE MEMORY\tSPARE PODS\tDRAIN")
-
+	rows := [][]string{{"NODE", "ROLE", "TALOS", "KUBELET", "STATE", "SPARE", "DRAIN"}}
 	for _, n := range r.Nodes {
-		fmt.Fprintln(table, strings.Join([]string{
-			n.Name, cmp.Or(n.Role, "-"), cmp.Or(n.TalosVersion, "-"), n.Kubelet, n.State(), n.SpareCPU(), n.SpareMemory(), n.SparePods(), n.Outlook(),
-		}, "\t"))
+		rows = append(rows, []string{n.Name, cmp.Or(n.Role, "-"), n.Talos(), n.Kubelet, n.State(), n.spare(), n.Outlook()})
 	}
 
-	_ = table.Flush()
+	if len(r.Nodes) > 0 {
+		lines = report.Table(rows)
+	}
 
-	lines := append(strings.Split(text.String(), "\n"), r.Verdict())
+	lines = append(lines, strings.TrimPrefix(r.Cluster+": "+r.Verdict(), ": "))
 
-	for _, f := range r.Findings {
-		if f.Severity != finding.Info {
-			lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s", f.Severity, f.Code, where(f), f)), " "))
+	for _, f := range r.Findings[:min(len(r.Findings), mostListed)] {
+		if f.Severity == finding.Info {
+			continue
 		}
+
+		found := report.Prose(strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", f.Code, where(f), f)), " "))
+		if f.Severity == finding.Blocker {
+			found = append(found, report.Prose(f.Remedy)...)
+		}
+
+		lines = append(lines, report.Labelled(string(f.Severity), found...)...)
 	}
 
-	return lines
+	if rest := len(r.Findings) - count(r.Findings, finding.Info) - mostListed; rest > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more, in the report.", rest))
+	}
+
+	if r.Etcd != nil {
+		lines = append(lines, report.Labelled("etcd", r.EtcdSummary())...)
+	}
+
+	lines = append(lines, report.Labelled("Next", status.AdviceLines(r.Next)...)...)
+
+	if page == "" {
+		return lines
+	}
+
+	return append(lines, report.Labelled("Report", page)...)
+}
+
+const mostListed = 40
+
+// EtcdSummary says how many voters are healthy, and what that allows.
+func (r Report) EtcdSummary() string {
+	if !r.Etcd.Quorum {
+		return "It has no quorum."
+	}
+
+	return fmt.Sprintf("%d of %d voters are healthy, so %d may go down.", r.Etcd.Healthy, r.Etcd.Voters, max(0, r.Etcd.Healthy-etcd.Majority(r.Etcd.Voters)))
+}
+
+// Talos is the version that the node runs, as far as that is known.
+func (n Node) Talos() string {
+	if n.Unreachable {
+		return "unknown"
+	}
+
+	return cmp.Or(n.TalosVersion, "-")
+}
+
+func (n Node) spare() string {
+	first := func(text string) string { return strings.Fields(text)[0] }
+
+	return fmt.Sprintf("%s CPU, %s GiB, %s pods", first(n.SpareCPU()), first(n.SpareMemory()), first(n.SparePods()))
 }
 
 func where(f finding.Finding) string {
@@ -174,8 +251,12 @@ func where(f finding.Finding) string {
 // State gives the node's readiness and its cordon.
 func (n Node) State() string {
 	state := "Ready"
-	if !n.Ready {
+
+	switch {
+	case !n.Ready:
 		state = "NotReady"
+	case n.Unreachable:
+		state = "no answer"
 	}
 
 	if n.Cordon == cordon.None {

@@ -11,6 +11,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/maintenance/status"
 	"daytwo.talos/internal/ops/checkreport"
 )
 
@@ -33,17 +34,17 @@ func TestGridPutsTroubleFirst(t *testing.T) {
 	require.Equal(t, []checkreport.Row{
 		{Workload: "shop/web", Cells: []checkreport.Cell{{}, {Class: "warning", Text: "1 waits, downtime", Hint: markup}}},
 		{Workload: "shop/api", Cells: []checkreport.Cell{{Class: "ok", Text: "2 move"}, {}}},
-	}, checkreport.Build("", time.Now(), results()).Grid())
+	}, checkreport.Build("", time.Now(), results(), finding.Policy{}).Grid())
 }
 
 func TestCheckThatCouldNotRunIsABlocker(t *testing.T) {
 	r := results()
-	require.True(t, checkreport.Build("", time.Now(), r).Ready)
+	require.True(t, checkreport.Build("", time.Now(), r, finding.Policy{}).Ready)
 
 	r.Health.Outcome = checkreport.Outcome{Failed: true, Reason: finding.Credentials, Msg: "no talosconfig"}
-	report := checkreport.Build("", time.Now(), r)
+	report := checkreport.Build("", time.Now(), r, finding.Policy{})
 	require.False(t, report.Ready)
-	require.Contains(t, report.Table(), "blocker credentials no talosconfig")
+	require.Contains(t, report.Table(""), "  blocker  credentials no talosconfig")
 }
 
 func TestForecastThatJudgedNothingIsRefused(t *testing.T) {
@@ -63,10 +64,26 @@ func TestForecastThatJudgedNothingIsRefused(t *testing.T) {
 
 func TestClusterTextIsEscaped(t *testing.T) {
 	dest := filepath.Join(t.TempDir(), "check")
-	require.NoError(t, checkreport.Build(markup, time.Now(), results()).Write(dest))
+	_, err := checkreport.Build(markup, time.Now(), results(), finding.Policy{}).Save(dest)
+	require.NoError(t, err)
 
 	page, err := os.ReadFile(dest + ".html")
 	require.NoError(t, err)
 	require.NotContains(t, string(page), "<script")
 	require.Contains(t, string(page), "&lt;script&gt;")
+}
+
+func TestAHalfDoneOperationIsNamedAndIsNotCalledReady(t *testing.T) {
+	r := results()
+	r.Status.Status = status.Status{
+		Nodes: []status.Node{{Name: "w1"}}, Kubernetes: status.Kubernetes{Reachable: true}, Etcd: status.Etcd{Quorum: true, Voters: 3, Healthy: 3},
+		Operation: &status.Operation{Kind: "rolling_upgrade", Target: "v1.9.6"},
+	}
+
+	report := checkreport.Build("prod", time.Now(), r, finding.Policy{})
+	require.Contains(t, report.Verdict(), "rolling_upgrade v1.9.6 is half done")
+	require.NotContains(t, report.Verdict(), "Ready for maintenance")
+	require.True(t, report.Ready, "a playbook that checks first must be able to resume")
+	require.Contains(t, report.Table(""), "  etcd     3 of 3 voters are healthy, so 1 may go down.")
+	require.False(t, checkreport.Build("prod", time.Now(), r, finding.Policy{Refuse: []string{"unfinished_operation"}}).Ready)
 }

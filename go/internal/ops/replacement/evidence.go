@@ -3,9 +3,7 @@ package replacement
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"fmt"
-	"html/template"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,11 +58,7 @@ type Row struct {
 //go:embed report.html
 var reportBody string
 
-var page = report.Page(reportBody, template.FuncMap{"json": func(value any) (string, error) {
-	text, err := json.MarshalIndent(value, "", "  ")
-
-	return string(text), err
-}})
+var page = report.Page(reportBody, nil)
 
 // Finish looks once more, gives the disrupted workloads time, writes the report, and marks the Node as replaced.
 func (r *Run) Finish(ctx context.Context) error {
@@ -157,6 +151,13 @@ func (r *Run) writeReport(ctx context.Context, sight Sight, pods []*corev1.Pod) 
 	}
 
 	r.Result.Report, _ = report.Paths(dest)
+
+	// A fixed name would be overwritten by the next replacement.
+	if dest == r.opts.Report {
+		_, err = report.Save(dest, identity.Name, evidence.Finished, evidence, page)
+
+		return err
+	}
 
 	return report.Write(dest, evidence, page)
 }
