@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/wait"
 )
 
 // Runner runs modules.
@@ -44,7 +45,7 @@ func (r Runner) Run(ctx context.Context, input []byte) map[string]any {
 	req, failure := parseRequest(input)
 	if failure == nil {
 		call.Caller = req.Caller
-		failure = recovering(func() (err error) {
+		failure = finding.Recover(func() (err error) {
 			own, err = r.dispatch(ctx, req, call)
 
 			return err
@@ -53,7 +54,7 @@ func (r Runner) Run(ctx context.Context, input []byte) map[string]any {
 
 	var result map[string]any
 
-	if err := recovering(func() (err error) {
+	if err := finding.Recover(func() (err error) {
 		result, err = call.result(req, own, failure)
 
 		return err
@@ -97,7 +98,7 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 		call.Tracker.Policy = holder.policy()
 	}
 
-	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, cancel := parallel.WithCancel(ctx)
 	defer cancel(nil)
 
 	if req.Progress {
@@ -118,7 +119,7 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 			timeout += pausing.ExtraTime()
 		}
 
-		ctx, stop = context.WithTimeout(ctx, timeout)
+		ctx, stop = wait.WithTimeout(ctx, timeout)
 		defer stop()
 	}
 
@@ -142,7 +143,7 @@ func (r Runner) sayer(call *Call, cancel context.CancelCauseFunc) func(string) {
 func (r Runner) await(ctx context.Context, own any, work func() error) (any, error) {
 	done := make(chan error, 1)
 
-	go func() { done <- recovering(work) }()
+	go func() { done <- finding.Recover(work) }()
 
 	select {
 	case err := <-done:
@@ -165,6 +166,8 @@ func explain(ctx context.Context, err error) error {
 	_, hasReason := errors.AsType[*finding.Failure](err)
 
 	switch {
+	case finding.IsPanic(context.Cause(ctx)):
+		return errors.Join(context.Cause(ctx), err)
 	case err == nil || ctx.Err() == nil:
 		return err
 	case errors.Is(ctx.Err(), context.Canceled):
@@ -174,16 +177,6 @@ func explain(ctx context.Context, err error) error {
 	default:
 		return finding.Failf(finding.Timeout, "The timeout ran out: %w", err)
 	}
-}
-
-func recovering(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = finding.Failf(finding.Unexpected, "This is a bug in daytwo.talos, please report it. panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-
-	return work()
 }
 
 func timeoutOf(opts any) (time.Duration, bool) {

@@ -10,9 +10,9 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/resources/hardware"
 	"github.com/siderolabs/talos/pkg/machinery/resources/k8s"
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
-	"golang.org/x/sync/errgroup"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/talos"
 )
 
@@ -99,7 +99,7 @@ const atOnce = 32
 func Each[T, R any](items []T, visit func(item T) R) []R {
 	results := make([]R, len(items))
 
-	var group errgroup.Group
+	var group parallel.Group
 
 	group.SetLimit(atOnce)
 
@@ -153,7 +153,7 @@ func (c *Cluster) Confirm(ctx context.Context, member Member, machineID string) 
 }
 
 func (n *Node) read(ctx context.Context, api talos.Node) error {
-	var group errgroup.Group
+	var group parallel.Group
 
 	group.Go(func() (err error) {
 		n.Release, err = api.Release(ctx)

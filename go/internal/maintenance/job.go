@@ -7,6 +7,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/k8s/cordon"
+	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/maintenance/operation"
 )
 
@@ -25,6 +26,8 @@ type Subject struct {
 	RolledBack bool
 	// Held is set if it has our cordon, or is still on the record as in flight.
 	Held bool
+	// Awaited is set if an earlier run has not seen its workloads come back.
+	Awaited bool
 }
 
 // Keeps is the image that the node should have for as long as nobody asks for another.
@@ -79,6 +82,7 @@ func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
 
 	_, inFlight := record.Disruption(node.Name)
 	subject.Held = inFlight || node.Object != nil && cordon.Of(node.Object).Is(s.opts.Drain.Owner)
+	subject.Awaited = node.Object != nil && drain.Awaited(node.Object, s.opts.Drain.Owner)
 
 	owed, isOwed := record.ExpectedImages[node.Name]
 	waived := s.tracker.Policy.Apply([]finding.Finding{{Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name}})
@@ -110,10 +114,10 @@ func answering(subjects []Subject) (fit []Subject, findings []finding.Finding) {
 	return fit, findings
 }
 
-// releasable keeps the nodes that need no more than our cordon lifted, since they are seen to be right.
+// releasable keeps the nodes that need no more than our cordon lifted and their workloads waited for, since they are seen to be right.
 func releasable(subjects []Subject, tasks []Task) []Subject {
 	return slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool {
-		return !s.Held || s.ExpectedImage != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
+		return !s.Held && !s.Awaited || s.ExpectedImage != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
 	})
 }
 

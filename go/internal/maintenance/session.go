@@ -109,7 +109,7 @@ func open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 		opts.Lock.Purpose = opts.Purpose
 	}
 
-	opts.Drain.Check = opts.Check
+	opts.Drain.Check, opts.Drain.Repair = opts.Check, len(opts.Repair) > 0
 
 	client, err := cl.Kube(ctx)
 	if errors.Is(err, cluster.ErrKubernetesDown) && finding.Reason(err) != finding.Credentials {
@@ -132,7 +132,16 @@ func (s *Session) begin() error {
 		return err
 	}
 
-	return s.settle()
+	if err := s.settle(); err != nil {
+		return err
+	}
+
+	// A node that is to go for good may be what those workloads lack. If it is alive, its drain waits for them.
+	if s.Kube == nil || len(s.opts.Abandon) > 0 {
+		return nil
+	}
+
+	return drain.AwaitEarlier(s.ctx, s.Kube, s.tracker, s.opts.Drain)
 }
 
 func (s *Session) hold() error {

@@ -290,10 +290,7 @@ func (s *Session) Abort(cause error, nodes ...string) error {
 		return fmt.Errorf("%w\nStill cordoned: %s", cause, finding.Names(nodes))
 	}
 
-	opts := s.opts.Drain
-	opts.WaitForReplacements = false
-
-	if _, err := drain.Uncordon(ctx, s.Kube, s.tracker, nodes, opts); err != nil {
+	if _, err := drain.Cancel(ctx, s.Kube, s.tracker, nodes, s.opts.Drain); err != nil {
 		return fmt.Errorf("%w\nStill cordoned: %s (%s)", cause, finding.Names(nodes), err.Error())
 	}
 

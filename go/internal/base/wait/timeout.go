@@ -2,6 +2,7 @@ package wait
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,10 +18,11 @@ const (
 // this process runs. Go's monotonic clock goes on while a process is stopped or its virtual machine is paused,
 // and on some systems while the computer sleeps, so a plain deadline would fail work that nobody had looked at.
 //
-// Since the deadline can move, the context's Deadline method does not report it.
+// Since the deadline can move, the context's Deadline method does not report it. Left does.
 func WithTimeout(parent context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	inner, cancel := context.WithCancelCause(parent)
 	ctx := &timeoutContext{Context: inner, done: make(chan struct{})}
+	ctx.left.Store(int64(timeout))
 
 	go func() {
 		defer close(ctx.done)
@@ -35,6 +37,7 @@ func WithTimeout(parent context.Context, timeout time.Duration) (context.Context
 			}
 
 			left = remaining(left, asked, time.Since(started))
+			ctx.left.Store(int64(left))
 		}
 
 		ctx.err = context.DeadlineExceeded
@@ -62,6 +65,7 @@ type timeoutContext struct {
 
 	done chan struct{}
 	err  error
+	left atomic.Int64
 }
 
 func (c *timeoutContext) Done() <-chan struct{} { return c.done }
@@ -74,4 +78,32 @@ func (c *timeoutContext) Err() error {
 	<-c.done
 
 	return c.err
+}
+
+type timeoutKey struct{}
+
+func (c *timeoutContext) Value(key any) any {
+	if key == (timeoutKey{}) {
+		return c
+	}
+
+	return c.Context.Value(key)
+}
+
+// Left is about how long there is until the first deadline of ctx, those of WithTimeout included.
+func Left(ctx context.Context) (left time.Duration, limited bool) {
+	if deadline, set := ctx.Deadline(); set {
+		left, limited = time.Until(deadline), true
+	}
+
+	// Values outlive context.WithoutCancel, which is how a clean-up gets past a deadline that has ended.
+	timeout, found := ctx.Value(timeoutKey{}).(*timeoutContext)
+
+	for ; found && timeout.Err() == nil; timeout, found = timeout.Context.Value(timeoutKey{}).(*timeoutContext) {
+		if own := time.Duration(timeout.left.Load()); !limited || own < left {
+			left, limited = own, true
+		}
+	}
+
+	return left, limited
 }

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/k8s/cordon"
 	"daytwo.talos/internal/k8s/forecast"
@@ -29,6 +29,8 @@ type Options struct {
 	Check bool
 	// WaitForReplacements makes Drain wait for the pods that move, and Uncordon for those that could not.
 	WaitForReplacements bool
+	// Repair is set for a node that is taken down to mend what an earlier run did, whose workloads are then not waited for first.
+	Repair bool
 }
 
 // Result is what was done, or in check mode what would be. It is valid after a failure too.
@@ -58,10 +60,10 @@ func newJob(client *kube.Client, tracker *progress.Tracker, nodes []string, opts
 
 // bound applies the options' timeout, and notes in them how long there is in all.
 func (j *job) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if deadline, set := ctx.Deadline(); set && (j.opts.Timeout == 0 || time.Until(deadline) < j.opts.Timeout) {
-		j.opts.Timeout = time.Until(deadline)
+	if left, set := wait.Left(ctx); set && (j.opts.Timeout == 0 || left < j.opts.Timeout) {
+		j.opts.Timeout = left
 	} else if j.opts.Timeout > 0 {
-		return context.WithTimeout(ctx, j.opts.Timeout)
+		return wait.WithTimeout(ctx, j.opts.Timeout)
 	}
 
 	return context.WithCancel(ctx)

@@ -92,7 +92,10 @@ func (j *job) retreat(ctx context.Context, name string) []string {
 		state = append(state, fmt.Sprintf("A surge move on %s may be unfinished (%v).", name, err))
 	}
 
-	node, err := j.lift(ctx, name, nil, true)
+	// Once a pod has gone, in this run or the one that set the cordon, the next run needs the note to wait for its workload.
+	untouched := len(j.result.Evicted) == 0 && slices.Contains(j.result.Cordoned, name)
+
+	node, err := j.lift(ctx, name, nil, untouched || !j.opts.WaitForReplacements)
 
 	switch {
 	case err != nil:

@@ -39,10 +39,24 @@ func Survey(ctx context.Context, client *kube.Client, nodes []string) (*forecast
 	return snapshot, nil
 }
 
+// load returns a snapshot from after the workloads that earlier runs took down have recovered.
+func (j *job) load(ctx context.Context) (*forecast.Snapshot, error) {
+	snapshot, err := Survey(ctx, j.client, j.nodes)
+	if err != nil {
+		return nil, err
+	}
+
+	if outdated, err := j.awaitEarlier(ctx, snapshot.Nodes()); err != nil || !outdated {
+		return snapshot, err
+	}
+
+	return Survey(ctx, j.client, j.nodes)
+}
+
 func (j *job) plan(ctx context.Context) (*plan, error) {
 	defer j.step("forecast the drain")()
 
-	snapshot, err := Survey(ctx, j.client, j.nodes)
+	snapshot, err := j.load(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +79,7 @@ func (j *job) plan(ctx context.Context) (*plan, error) {
 
 		p.notes[name] = p.noteFor(node, j.opts.Owner)
 
-		// On a schedulable node, a note is left from a maintenance that is over.
+		// On a schedulable node, a note has been waited for by now, or is not to be.
 		if earlier.Owner == j.opts.Owner && node.Spec.Unschedulable {
 			p.notes[name].merge(earlier)
 			p.forgive(earlier)

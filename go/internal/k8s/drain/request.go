@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
@@ -44,14 +45,16 @@ func (e *eviction) send(ctx context.Context, t *target, under *turn, now time.Ti
 			under.busy, under.spentVersion, under.nextKnock = true, under.budget.ResourceVersion, now.Add(knockInterval)
 		}
 
-		go func(pod *corev1.Pod, retry bool) {
+		pod, retry := t.pod, t.refusals > 0
+
+		parallel.Go(ctx, func() {
 			ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 			defer cancel()
 
-			e.answers <- answer{target: t, turn: under, err: ask(ctx, pod, retry)}
+			e.answers <- answer{target: t, turn: under, err: finding.Recover(func() error { return ask(ctx, pod, retry) })}
 
 			e.view.poke()
-		}(t.pod, t.refusals > 0)
+		})
 	}
 
 	return "is not evicted yet. " + cmp.Or(t.refusal, "The API server has not answered.")
@@ -100,6 +103,10 @@ func (e *eviction) receive(a answer) error {
 		e.succeeded(t, a.turn)
 
 		return nil
+	}
+
+	if finding.IsPanic(a.err) {
+		return a.err
 	}
 
 	refusal := ReadRefusal(a.err)

@@ -64,8 +64,15 @@ func (j *job) inspect(ctx context.Context) ([]*corev1.Node, error) {
 // Uncordon lifts the owner's cordon and no other. With WaitForReplacements it then does what AwaitWorkloads does,
 // even if an earlier run lifted the cordon.
 func Uncordon(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	j := newJob(client, tracker, nodes, opts)
+	return newJob(client, tracker, nodes, opts).uncordon(ctx, opts.WaitForReplacements)
+}
 
+// Cancel is Uncordon for nodes that will not go down after all. It does not wait, and leaves that to the next run.
+func Cancel(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
+	return newJob(client, tracker, nodes, opts).uncordon(ctx, false)
+}
+
+func (j *job) uncordon(ctx context.Context, await bool) (Result, error) {
 	ctx, cancel := j.bound(ctx)
 	defer cancel()
 
@@ -75,12 +82,12 @@ func Uncordon(ctx context.Context, client *kube.Client, tracker *progress.Tracke
 	}
 
 	for i, node := range found {
-		if cordon.Of(node).Is(opts.Owner) || j.ownsNote(node) {
+		if cordon.Of(node).Is(j.opts.Owner) || j.ownsNote(node) {
 			err = j.undoSurges(ctx, node.Name)
 		}
 
 		if err == nil {
-			found[i], err = j.lift(ctx, node.Name, node, !opts.WaitForReplacements)
+			found[i], err = j.lift(ctx, node.Name, node, !j.opts.WaitForReplacements)
 		}
 
 		if err != nil {
@@ -88,7 +95,7 @@ func Uncordon(ctx context.Context, client *kube.Client, tracker *progress.Tracke
 		}
 	}
 
-	if opts.WaitForReplacements {
+	if await {
 		err = j.await(ctx, found)
 	}
 
@@ -100,7 +107,10 @@ func Remember(ctx context.Context, client *kube.Client, tracker *progress.Tracke
 	j := newJob(client, tracker, nodes, opts)
 	j.opts.Rules = []forecast.Rule{{Action: forecast.Skip}}
 
-	snapshot, err := Survey(ctx, client, j.nodes)
+	ctx, cancel := j.bound(ctx)
+	defer cancel()
+
+	snapshot, err := j.load(ctx)
 	if err != nil {
 		return err
 	}
@@ -188,19 +198,36 @@ func (j *job) await(ctx context.Context, nodes []*corev1.Node) error {
 func (j *job) awaitReturn(ctx context.Context, awaited standings) error {
 	defer j.step("wait for the workloads to come back")()
 
+	holdups, err := j.watchReturn(ctx, awaited)
+	if err != nil {
+		return fmt.Errorf("the cordon is lifted, but the workloads of %s were not seen to come back: %w", finding.Names(j.nodes), err)
+	}
+
+	if len(holdups) == 0 {
+		return nil
+	}
+
+	s := j.stopped(ctx, holdups)
+
+	return finding.Failf(s.reason, "The workloads of %s are not all back: %s.\n%s\nThe cordon is lifted. Another run waits for them again, unless wait_for_replacements is off.",
+		finding.Names(j.nodes), s.cause, finding.Describe(s.findings))
+}
+
+// watchReturn waits for the workloads until ctx ends, and describes those that are not back by then. Check mode does not wait.
+func (j *job) watchReturn(ctx context.Context, awaited standings) ([]finding.Finding, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
 	v, err := j.follow(ctx, awaited.namespaces())
 	if err != nil {
-		return fmt.Errorf("the cordon is lifted, but the workloads of %s were not seen to come back: %w", finding.Names(j.nodes), err)
+		return nil, err
 	}
 
 	var voice narrator
 
 	for {
 		if err := v.refusal(); err != nil {
-			return err
+			return nil, err
 		}
 
 		now := time.Now()
@@ -216,17 +243,18 @@ func (j *job) awaitReturn(ctx context.Context, awaited standings) error {
 			}
 		}
 
-		if len(holdups) == 0 && !v.stale() {
-			return nil
+		if len(holdups) == 0 && !v.stale() || j.opts.Check {
+			return holdups, nil
 		}
 
 		voice.tell(j.tracker, now, holdups)
 
-		if !v.wait(ctx) {
-			s := j.stopped(ctx, holdups)
-
-			return finding.Failf(s.reason, "The workloads of %s are not all back: %s.\n%s\nThe cordon is lifted. Another run waits for them again, unless wait_for_replacements is off.",
-				finding.Names(j.nodes), s.cause, finding.Describe(s.findings))
+		switch {
+		case v.wait(ctx):
+		case len(holdups) == 0:
+			return nil, ctx.Err()
+		default:
+			return holdups, nil
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/k8s/forecast"
 	"daytwo.talos/internal/k8s/forecast/workload"
@@ -39,7 +39,7 @@ func (j *job) follow(ctx context.Context, namespaces map[string]bool, extras ...
 	v := &view{wake: make(chan struct{}, 1)}
 
 	var (
-		group  errgroup.Group
+		group  parallel.Group
 		narrow metav1.ListOptions
 	)
 

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/kube"
 )
 
@@ -30,7 +31,9 @@ func newReading(ctx context.Context, objects *Objects) *reading {
 
 	return &reading{
 		objects: objects, wait: group.Wait,
-		start: func(read func(context.Context) error) { group.Go(func() error { return read(ctx) }) },
+		start: func(read func(context.Context) error) {
+			group.Go(func() error { return finding.Recover(func() error { return read(ctx) }) })
+		},
 	}
 }
 

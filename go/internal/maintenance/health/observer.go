@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
@@ -49,7 +49,7 @@ type observer struct {
 // follow starts the watches, which last as long as ctx.
 func (o *observer) follow(ctx context.Context, client *kube.Client) error {
 	var (
-		group  errgroup.Group
+		group  parallel.Group
 		system *kube.Mirror[*corev1.Pod]
 	)
 
@@ -205,7 +205,7 @@ func (o *observer) askTalos(ctx context.Context, all []cluster.Member, snapshot 
 		return snapshot.KubernetesErr == nil && !kube.NodeReady(m.Object) || !everyone && o.machines[m.Name].Ready
 	})
 
-	var group errgroup.Group
+	var group parallel.Group
 
 	if everyone || !o.etcd.HasQuorum() || len(etcd.Unhealthy(o.etcd.Members)) > 0 {
 		group.Go(func() (err error) {
