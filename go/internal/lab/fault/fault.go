@@ -49,6 +49,7 @@ const (
 	CorruptSnapshot   Kind = "corrupt-snapshot"
 	EtcdAlarm         Kind = "etcd-alarm"
 	EtcdBloat         Kind = "etcd-bloat"
+	EtcdZombies       Kind = "etcd-zombie-members"
 	ConfigCutsOff     Kind = "config-cuts-off"
 	ConfigBreaksNode  Kind = "config-breaks-node"
 	NewAddress        Kind = "new-address"
@@ -112,6 +113,7 @@ var Catalog = []Description{
 	{CorruptSnapshot, "", ControlPlaneNode, "Its snapshot streams have one wrong byte"},
 	{EtcdAlarm, "", ControlPlaneNode, "Its member raises NOSPACE, and etcd refuses writes"},
 	{EtcdBloat, "MEGABYTES", ControlPlaneNode, "Every member's database gains that much unused space"},
+	{EtcdZombies, "", ControlPlaneNode, "Its etcd data lists removed members. etcd 3.5.26 deletes them as it starts; with them, a member of 3.6 stays down"},
 	{ConfigCutsOff, "[TEXT]", AnyNode, "The next changed config, or any that contains the text, cuts it off while active"},
 	{ConfigBreaksNode, "[TEXT]", AnyNode, "Such a config makes the Node NotReady while active"},
 	{NewAddress, "", AnyNode, "Its next replacement gets another address"},

@@ -62,6 +62,7 @@ type boot struct {
 	kubeletBack, apiServerBack time.Time
 
 	etcd         *member.Member
+	etcdVersion  release.Etcd
 	etcdStopping bool
 	endEtcd      func()
 	bootstrap    *machineapi.BootstrapRequest

@@ -93,6 +93,7 @@ func (b *boot) EtcdStatus(ctx context.Context, _ *emptypb.Empty) (*machineapi.Et
 		if err != nil {
 			return fmt.Errorf("failed to query etcd status: %w", err)
 		}
+		b.locked(func() { s.Version, s.StorageVersion = b.etcdVersion.String(), b.etcdStorageVersion() })
 		reply.MemberStatus = &machineapi.EtcdMemberStatus{
 			MemberId: s.Header.MemberId, ProtocolVersion: s.Version, StorageVersion: s.StorageVersion, DbSize: s.DbSize, DbSizeInUse: s.DbSizeInUse,
 			Leader: s.Leader, RaftIndex: s.RaftIndex, RaftTerm: s.RaftTerm, RaftAppliedIndex: s.RaftAppliedIndex, Errors: s.Errors, IsLearner: s.IsLearner,

@@ -64,17 +64,25 @@ func (b *boot) startEtcd() {
 		<-done
 	}
 	b.setService("etcd", preparing)
-	spec := b.etcdSpec()
+	spec, err := b.etcdSpec(), b.configureEtcd()
 	go func() {
 		defer close(done)
-		ending := finished
-		if err := b.runEtcd(ctx, spec); ctx.Err() == nil {
-			ending = failed(err.Error())
+		if err == nil {
+			err = b.runEtcd(ctx, spec)
 		}
+		stopped := ctx.Err() != nil
 		cancel()
 		b.update(func() {
 			b.etcd, b.endEtcd = nil, nil
-			b.setService("etcd", ending)
+			switch exit, exited := errors.AsType[etcdExitError](err); {
+			case stopped:
+				b.setService("etcd", finished)
+			case exited:
+				b.services["etcd"].log.Printf("%s", exit)
+				b.setService("etcd", etcdRestarting)
+			default:
+				b.setService("etcd", failed(err.Error()))
+			}
 		})
 	}()
 }
@@ -92,6 +100,10 @@ func (b *boot) runEtcd(ctx context.Context, spec member.Spec) error {
 	cluster, err := b.prepareEtcd(ctx, spec)
 	if err != nil {
 		return fmt.Errorf("Failed to run pre stage: %w", err)
+	}
+	b.locked(func() { err = b.checkEtcdVersion(!spec.HasData() && cluster.Token == "") })
+	if err != nil {
+		return err
 	}
 	running, err := startMember(ctx, spec, cluster)
 	if err != nil {
@@ -236,6 +248,9 @@ func (b *boot) checkEtcd(ctx context.Context, running *member.Member, started ti
 	var changed bool
 	var sponsor *member.Spec
 	b.locked(func() {
+		if now == healthy {
+			b.world.raiseEtcdClusterVersion(running)
+		}
 		changed = b.services["etcd"].condition != now
 		due := !b.faults.Has(fault.NeverPromoted) && time.Since(started) >= b.faults.Duration(fault.LatePromotion, 0)
 		if host := b.world.anyServingHost(b.Machine); learner && due && host != nil {

@@ -52,6 +52,8 @@ type disk struct {
 	config   *nodeconfig.Config // nil means maintenance mode
 	saved    time.Time
 	images   []pulledImage
+	// etcdClusterMinor is the cluster version in etcd's data, or zero before one has been decided.
+	etcdClusterMinor int
 }
 
 func newMachine(w *World, plan scenario.Machine) (*Machine, error) {

@@ -123,3 +123,11 @@ func (c *Config) Image(component string, node release.Version) string {
 	given, _ := c.folded.find("").get(section + ".image").(string)
 	return cmp.Or(given, image)
 }
+
+// EtcdVersion gives the version of the config's etcd image, or else of the node's default.
+func (c *Config) EtcdVersion(node release.Version) release.Etcd {
+	if pinned, found := release.EtcdOfImage(c.folded.find("").text("cluster.etcd.image")); found {
+		return pinned
+	}
+	return node.Etcd()
+}
