@@ -20,6 +20,7 @@ import (
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/layout"
 	"daytwo.talos/internal/lab/manifest"
+	"daytwo.talos/internal/lab/scenario"
 )
 
 // sendIfRunning is for commands that have nothing to do in a lab that has stopped.
@@ -44,7 +45,7 @@ func waitCommand() *cobra.Command {
 
 func applyCommand() *cobra.Command {
 	return labCommand("apply FILE", "Apply Kubernetes manifests, status included", cobra.ExactArgs(1), func(cmd *cobra.Command, dir layout.Dir, args []string) error {
-		text, err := os.ReadFile(args[0])
+		text, err := scenario.ReadText(args[0])
 		if err != nil {
 			return err
 		}

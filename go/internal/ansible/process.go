@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 )
 
 // Main is the whole life of a module's process, and returns its exit code.
@@ -49,9 +50,16 @@ func Main(modules Registry, version string, argv []string) int {
 func readInput(args []string) ([]byte, error) {
 	switch len(args) {
 	case 0:
-		return io.ReadAll(os.Stdin)
+		data, err := text.Read(os.Stdin, text.Arguments)
+		if err != nil {
+			return nil, fmt.Errorf("stdin %w", err)
+		}
+
+		return data, nil
 	case 1:
-		return os.ReadFile(args[0])
+		file, err := text.ReadFile(args[0], text.Arguments)
+
+		return file.Text, err
 	default:
 		return nil, errors.New("give one file of JSON, or JSON on stdin")
 	}

@@ -20,6 +20,8 @@ type Options struct {
 	Talos talos.Options
 	// Kube is used if it was given. Otherwise a kubeconfig is fetched from Talos and kept in memory.
 	Kube kube.Options
+	// GivenBy names what chose the talosconfig, such as an environment variable. It is empty for an option.
+	GivenBy string
 	// Mask, if set, is told of each secret that is loaded on the way.
 	Mask func(secrets ...string)
 }
@@ -29,6 +31,8 @@ type Cluster struct {
 	Talos *talos.Client
 
 	opts Options
+	// endpoints are the configured ones, without the fallbacks that are learned later.
+	endpoints []string
 
 	mu      sync.Mutex
 	kube    *kube.Client
@@ -51,7 +55,7 @@ func Open(opts Options) (*Cluster, error) {
 
 	opts.Mask(client.Secrets()...)
 
-	c := &Cluster{Talos: client, opts: opts}
+	c := &Cluster{Talos: client, opts: opts, endpoints: client.Endpoints()}
 
 	if opts.Kube.Given() {
 		if c.kube, err = kube.Connect(opts.Kube); err != nil {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"time"
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/atomicfile"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster/kubeconfig"
 )
@@ -51,8 +51,12 @@ var _ = register(ansible.Module[kubeconfigOptions, kubeconfigResult]{
 	Run: func(ctx context.Context, call *ansible.Call, opts *kubeconfigOptions, result *kubeconfigResult) error {
 		result.Dest = fileIn(opts.Dest, "kubeconfig")
 
-		existing, err := os.ReadFile(result.Dest)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		existing, err := text.ReadFile(result.Dest, text.Kubeconfig)
+
+		switch {
+		case errors.Is(err, text.ErrVaulted), existing.Vaulted:
+			return finding.Failf(finding.InvalidArgument, "dest: %s is encrypted with Ansible Vault, and would be written in plain text. Choose another dest", result.Dest)
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return finding.Failf(finding.InvalidArgument, "dest: %w", err)
 		}
 
@@ -61,7 +65,7 @@ var _ = register(ansible.Module[kubeconfigOptions, kubeconfigResult]{
 			return err
 		}
 
-		file, err := kubeconfig.Update(existing, issued, kubeconfig.Options{
+		file, err := kubeconfig.Update(existing.Raw, issued, kubeconfig.Options{
 			Name: opts.ContextName, Server: opts.Server, Merge: opts.Merge, RenewBefore: opts.RenewBefore, Now: time.Now(),
 		})
 		if err != nil {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"os"
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/client/tfplan"
 )
 
@@ -46,18 +46,18 @@ var _ = register(ansible.Module[planCheckOptions, planCheckResult]{
       - talos_machine_configuration_apply.node["w2"]
 `,
 	Run: func(_ context.Context, call *ansible.Call, opts *planCheckOptions, result *planCheckResult) error {
-		data, err := os.ReadFile(opts.PlanJSON)
+		file, err := text.ReadFile(opts.PlanJSON, text.TerraformPlan)
 		if err != nil {
 			return finding.Failf(finding.InvalidArgument, "plan_json: %w", err)
 		}
 
-		plan, err := tfplan.Parse(data)
+		plan, err := tfplan.Parse(file.Text)
 		if err != nil {
 			return finding.Failf(finding.InvalidArgument, "plan_json: %s cannot be checked: %w", opts.PlanJSON, err)
 		}
 
 		changes, findings := plan.Check(tfplan.Scope{Replace: opts.Replace, Allow: opts.Allow, Secrets: opts.Secrets, Keep: opts.Keep})
-		result.Changes, result.SHA256 = changes, fmt.Sprintf("%x", sha256.Sum256(data))
+		result.Changes, result.SHA256 = changes, fmt.Sprintf("%x", sha256.Sum256(file.Raw))
 
 		call.Summarize("The plan replaces %s, and touches %d resources in all.", finding.Names(opts.Replace), len(changes))
 

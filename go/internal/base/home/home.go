@@ -2,11 +2,15 @@
 package home
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
 	"strings"
 )
+
+// ErrUnknown means that there is no such user, or that the user has no home.
+var ErrUnknown = errors.New("that home folder is not known")
 
 // Expand replaces a leading ~ or ~name with that home folder.
 func Expand(path string) (string, error) {
@@ -18,7 +22,7 @@ func Expand(path string) (string, error) {
 
 	folder, err := folderOf(name)
 	if err != nil {
-		return "", fmt.Errorf("begins with ~%s, but that home folder is not known: %w", name, err)
+		return "", fmt.Errorf("begins with ~%s, but %w: %w", name, ErrUnknown, err)
 	}
 
 	return folder + path[1+len(name):], nil

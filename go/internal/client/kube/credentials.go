@@ -1,17 +1,15 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/clientcmd/api"
 
 	"daytwo.talos/internal/base/finding"
-	"daytwo.talos/internal/base/home"
 )
 
 // Options says how to reach Kubernetes. The zero value finds a kubeconfig as kubectl does.
@@ -59,6 +57,10 @@ func (o Options) restConfig() (*rest.Config, error) {
 	overrides := o.Overrides
 	overrides.CurrentContext = o.Context
 
+	if err := readCertificates(&overrides, kubeconfig); err != nil {
+		return nil, err
+	}
+
 	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, o.Context, &overrides, nil).ClientConfig()
 
 	switch {
@@ -78,46 +80,16 @@ func (o Options) restConfig() (*rest.Config, error) {
 	return config, nil
 }
 
-func (o Options) load() (kubeconfig *api.Config, source string, err error) {
-	if o.Content != "" {
-		if kubeconfig, err = clientcmd.Load([]byte(strings.TrimPrefix(o.Content, "\ufeff"))); err != nil {
-			// The parser's own words may quote a key.
-			return nil, "", finding.Failf(finding.Credentials, "kubeconfig_content is not a kubeconfig in YAML or JSON")
-		}
-
-		return kubeconfig, "kubeconfig_content", nil
+// ClusterName is what the kubeconfig calls the cluster, or empty if that is not known.
+func (o Options) ClusterName() string {
+	kubeconfig, _, err := o.load()
+	if err != nil || o.Overrides.ClusterInfo.Server != "" {
+		return ""
 	}
 
-	rules := &clientcmd.ClientConfigLoadingRules{Precedence: []string{clientcmd.RecommendedHomeFile}}
-
-	if paths := o.paths(); paths != "" {
-		if rules.Precedence = existing(filepath.SplitList(paths)); len(rules.Precedence) == 0 {
-			return nil, "", finding.Failf(finding.Credentials, "kubeconfig %s does not exist", paths)
-		}
+	if chosen := kubeconfig.Contexts[cmp.Or(o.Context, kubeconfig.CurrentContext)]; chosen != nil {
+		return chosen.Cluster
 	}
 
-	source = "kubeconfig " + strings.Join(rules.Precedence, ", ")
-
-	if kubeconfig, err = rules.Load(); err != nil {
-		return nil, "", finding.Failf(finding.Credentials, "%s cannot be read: %w", source, err)
-	}
-
-	return kubeconfig, source, nil
-}
-
-func existing(paths []string) []string {
-	var found []string
-
-	for _, path := range paths {
-		// A path in a home that is not known is one more that does not exist.
-		if expanded, err := home.Expand(path); err == nil {
-			path = expanded
-		}
-
-		if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
-			found = append(found, path)
-		}
-	}
-
-	return found
+	return ""
 }

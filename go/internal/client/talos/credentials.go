@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"daytwo.talos/internal/base/finding"
-	"daytwo.talos/internal/base/home"
+	"daytwo.talos/internal/base/text"
 )
 
 // ErrNoTalosconfig means that nothing was given and nothing was found.
@@ -45,9 +46,13 @@ func loadCredentials(opts Options) (*credentials, error) {
 		return nil, err
 	}
 
+	if line := text.BinaryLine(data); line > 0 {
+		return nil, refused("%s is not a valid talosconfig: line %d is not UTF-8 text", source, line)
+	}
+
 	// Machinery's own loader creates a file that is missing, and panics on an empty context.
 	var config clientconfig.Config
-	if err := yaml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &config); err != nil {
+	if err := yaml.Unmarshal(data, &config); err != nil {
 		// Only the line is passed on, since the parser's words may quote a key.
 		line := regexp.MustCompile(`line \d+`).FindString(err.Error())
 
@@ -73,7 +78,15 @@ func loadCredentials(opts Options) (*credentials, error) {
 
 func readTalosconfig(opts Options) (data []byte, source string, err error) {
 	if opts.Content != "" {
-		return []byte(opts.Content), "talosconfig_content", nil
+		if data, err = text.Decode([]byte(opts.Content), text.Talosconfig); err != nil {
+			return nil, "", refused("talosconfig_content %w", err)
+		}
+
+		if len(bytes.Fields(data)) == 1 && !bytes.Contains(data, []byte(":")) {
+			return nil, "", refused("talosconfig_content is one word, and not a talosconfig. Decode base64 with the b64decode filter, and give a path as talosconfig")
+		}
+
+		return data, "talosconfig_content", nil
 	}
 
 	// talosctl passes over a TALOSCONFIG that names no file. That could reach the wrong cluster.
@@ -82,20 +95,23 @@ func readTalosconfig(opts Options) (data []byte, source string, err error) {
 		return nil, "", refused("%w", ErrNoTalosconfig)
 	}
 
-	if path, err = home.Expand(path); err != nil {
-		return nil, "", refused("the path of the talosconfig %w", err)
-	}
-
-	data, err = os.ReadFile(path) //nolint:gosec // The user names the file.
+	file, err := text.ReadFile(path, text.Talosconfig)
 
 	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil, "", refused("talosconfig %s does not exist", path)
+	case errors.Is(err, text.ErrContentAsPath) && opts.Path == "":
+		return nil, "", refused("%s %w. Give content as talosconfig_content", constants.TalosConfigEnvVar, err)
+	case errors.Is(err, text.ErrContentAsPath):
+		return nil, "", refused("talosconfig %w. Give content as talosconfig_content", err)
 	case err != nil:
-		return nil, "", refused("talosconfig %s cannot be read: %w", path, err)
+		return nil, "", refused("talosconfig %w", err)
 	}
 
-	return data, "talosconfig " + path, nil
+	return file.Text, "talosconfig " + file.Path, nil
+}
+
+// Source says where the credentials came from, and holds none of them.
+func (c *Client) Source() string {
+	return fmt.Sprintf("context %s of %s", c.credentials.name, c.credentials.source)
 }
 
 func defaultPath() string {

@@ -60,7 +60,7 @@ func Parse(data []byte) (*Plan, error) {
 
 	var plan Plan
 
-	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &plan) != nil {
+	if json.Unmarshal(data, &plan) != nil {
 		return nil, errors.New("it is not one whole JSON plan. " + howToShow)
 	}
 

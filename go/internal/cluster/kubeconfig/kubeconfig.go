@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 )
 
 // Conflict is the reason given when the file holds another cluster under the name that is needed.
@@ -85,7 +86,12 @@ func Update(existing, issued []byte, opts Options) (Result, error) {
 		return Result{}, err
 	}
 
-	file, err := clientcmd.Load(bytes.TrimPrefix(existing, []byte("\ufeff")))
+	decoded, err := text.Decode(existing, text.Kubeconfig)
+	if err != nil {
+		return Result{}, finding.Failf(finding.InvalidArgument, "dest %w", err)
+	}
+
+	file, err := clientcmd.Load(decoded)
 	if err != nil && opts.Merge {
 		// The parser's own words may quote a key.
 		return Result{}, finding.Failf(finding.InvalidArgument, "dest is not a kubeconfig, and was left as it is. To overwrite it, set merge: false")

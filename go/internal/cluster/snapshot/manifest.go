@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
+	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/cluster"
 )
 
@@ -32,7 +32,7 @@ var errNewerManifest = errors.New("use the newer release")
 func readManifest(snapshot string) (Manifest, error) {
 	path := ManifestPath(snapshot)
 
-	data, err := os.ReadFile(path)
+	file, err := text.ReadFile(path, text.Manifest)
 	if err != nil {
 		return Manifest{}, err
 	}
@@ -40,7 +40,7 @@ func readManifest(snapshot string) (Manifest, error) {
 	var manifest Manifest
 
 	// A field of a later format may fail to decode, and the format is filled in all the same.
-	switch err := json.Unmarshal(data, &manifest); {
+	switch err := json.Unmarshal(file.Text, &manifest); {
 	case manifest.Format > manifestFormat:
 		return Manifest{}, fmt.Errorf("%s has format %d, and this release reads %d: %w", path, manifest.Format, manifestFormat, errNewerManifest)
 	case err != nil, manifest.Format < 1:

@@ -136,12 +136,8 @@ func TestReadFileStopsAtTheLimit(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
 	require.NoError(t, os.Truncate(path, 8<<30))
 
-	source, err := document.ReadFile(path)
-	require.NoError(t, err)
-	assert.Len(t, source.Data, document.MaxBytes+1)
-
-	_, err = document.Load(source)
-	assert.ErrorContains(t, err, "disk.img: is larger than")
+	_, err := document.ReadFile(path)
+	assert.ErrorContains(t, err, "disk.img is larger than the limit of 4 MiB")
 }
 
 func TestSetChangesOneValueOfACopy(t *testing.T) {

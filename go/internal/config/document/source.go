@@ -2,20 +2,17 @@ package document
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"io"
-	"os"
-	"unicode/utf16"
-	"unicode/utf8"
+	"math"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 )
 
 // Limits on what is read from a user. They are far above any real config, and
 // keep a wrong file or runaway aliases from exhausting the controller.
 const (
-	MaxBytes  = 4 << 20
+	MaxBytes  = int(text.MachineConfig)
 	MaxDepth  = 64
 	MaxValues = 250_000
 )
@@ -28,20 +25,14 @@ type Source struct {
 	Generated bool
 }
 
-// ReadFile reads a file, but no further than the size limit.
+// ReadFile reads the file that a user named.
 func ReadFile(path string) (Source, error) {
-	file, err := os.Open(path)
+	file, err := text.ReadFile(path, text.MachineConfig)
 	if err != nil {
-		return Source{}, finding.Failf(finding.InvalidArgument, "%w", err)
-	}
-	defer file.Close()
-
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err != nil {
-		return Source{}, finding.Failf(finding.InvalidArgument, "%w", err)
+		return Source{}, finding.Failf(finding.InvalidArgument, "a config or patch: %w", err)
 	}
 
-	return Source{Name: path, Data: data}, nil
+	return Source{Name: file.Path, Data: file.Raw}, nil
 }
 
 // Errorf describes a fault at a line, or in the source as a whole if line is 0.
@@ -73,51 +64,19 @@ func (s Source) checkSize() error {
 	return nil
 }
 
-var utf8Mark = []byte("\xef\xbb\xbf")
-
 // text is the source as UTF-8 with Unix line ends and no byte order marks.
 func (s Source) text() ([]byte, error) {
-	text := s.Data
-
-	switch {
-	case bytes.HasPrefix(text, []byte("\xff\xfe")):
-		text = fromUTF16(text, binary.LittleEndian)
-	case bytes.HasPrefix(text, []byte("\xfe\xff")):
-		text = fromUTF16(text, binary.BigEndian)
+	// Parse limits the size of what users give. A node's own config has no limit of ours.
+	decoded, err := text.Decode(s.Data, math.MaxInt64)
+	if err != nil {
+		return nil, s.Errorf(0, "%v", err)
 	}
 
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	// Files that were joined with cat have a mark before each part.
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, utf8Mark), append([]byte("\n"), utf8Mark...), []byte("\n"))
-
-	if bytes.HasPrefix(text, []byte("$ANSIBLE_VAULT;")) {
-		return nil, s.Errorf(0, "is encrypted with Ansible Vault; pass its text instead, with the ansible.builtin.file lookup")
+	if line := text.BinaryLine(decoded); line > 0 {
+		return nil, s.Errorf(line, "is not UTF-8 text")
 	}
 
-	number := 0
-	for line := range bytes.Lines(text) {
-		number++
-
-		if !utf8.Valid(line) || bytes.ContainsFunc(line, isControl) {
-			return nil, s.Errorf(number, "is not UTF-8 text")
-		}
-	}
-
-	return text, nil
-}
-
-func isControl(r rune) bool {
-	return r < ' ' && r != '\t' && r != '\n'
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-
-	return []byte(string(utf16.Decode(units)))
+	return decoded, nil
 }
 
 func lineAt(text []byte, offset int) int {

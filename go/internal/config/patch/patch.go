@@ -9,8 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"daytwo.talos/internal/base/finding"
-	"daytwo.talos/internal/base/home"
 	"daytwo.talos/internal/config/document"
 )
 
@@ -109,11 +107,6 @@ func sourceOf(name string, entry any) (document.Source, error) {
 	path, isFile := strings.CutPrefix(text, "@")
 	if !isText || (!isFile && (text == "" || strings.ContainsAny(text, "\n[{") || strings.Contains(text, ": "))) {
 		return document.SourceOfData(name, entry)
-	}
-
-	path, err := home.Expand(path)
-	if err != nil {
-		return document.Source{}, finding.Failf(finding.InvalidArgument, "%s %w", name, err)
 	}
 
 	return document.ReadFile(path)

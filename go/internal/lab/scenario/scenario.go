@@ -4,10 +4,13 @@ package scenario
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -92,9 +95,25 @@ func Default() Scenario {
 	}
 }
 
+const largestFile = 64 << 20
+
+// ReadText reads a scenario or manifests as UTF-8, whichever way an editor saved them.
+func ReadText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestFile+1))
+	if len(data) > largestFile {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, largestFile>>20)
+	}
+	return data, err
+}
+
 // Load reads a file over the defaults, and takes in the workloads that it names.
 func Load(path string) (Scenario, error) {
-	data, err := os.ReadFile(path)
+	data, err := ReadText(path)
 	if err != nil {
 		return Scenario{}, err
 	}
@@ -106,7 +125,7 @@ func Load(path string) (Scenario, error) {
 		if !filepath.IsAbs(workload) {
 			workload = filepath.Join(filepath.Dir(path), workload)
 		}
-		manifests, err := os.ReadFile(workload)
+		manifests, err := ReadText(workload)
 		if err != nil {
 			return Scenario{}, fmt.Errorf("%s: workloads: %w", path, err)
 		}
