@@ -93,18 +93,18 @@ func TestARerunWaitsForTheWorkloadsThatAnEarlierRunTookDown(t *testing.T) {
 			"talos_reboot":   {"nodes": "w2", "drain": false, "delete_options": briefly},
 			"k8s_safe_drain": {"name": "w3", "delete_options": briefly},
 		} {
-			refused := s.Module(t, module, options).Fails(t, "workload_not_back")
+			refused := s.Module(t, module, options).Fails(t, "workload_not_recovered")
 			assert.Contains(t, refused.Msg, "2 of 3 pods are Ready", module)
 			assert.False(t, refused.Changed, module)
 		}
 
-		assert.Contains(t, s.Module(t, "talos_reboot", labtest.Check(args{"nodes": "w2"})).OK(t).Codes(), "workload_not_back")
+		assert.Contains(t, s.Module(t, "talos_reboot", labtest.Check(args{"nodes": "w2"})).OK(t).Codes(), "workload_not_recovered")
 		assert.Empty(t, s.did(t, journal.Reboot, journal.Upgrade))
 		assert.Empty(t, s.cordoned(t))
 	})
 
 	s.step(t, "a workload that is accepted or gone holds nothing up", func(t *testing.T) {
-		s.Module(t, "talos_reboot", args{"nodes": "w2", "drain_only": true, "drain": false, "accept": "workload_not_back:movable/app"}).OK(t)
+		s.Module(t, "talos_reboot", args{"nodes": "w2", "drain_only": true, "drain": false, "accept": "workload_not_recovered:movable/app"}).OK(t)
 		s.undeploy(t, "movable")
 	})
 

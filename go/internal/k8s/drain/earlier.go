@@ -14,7 +14,7 @@ import (
 )
 
 // NotBack is the code for a workload that an earlier run disrupted and that has not recovered.
-var NotBack = finding.Define("workload_not_back", "An earlier run took pods of this workload down, and they are not all Ready again.")
+var NotBack = finding.Define("workload_not_recovered", "An earlier run took pods of this workload down, and they are not all Ready again.")
 
 // Awaited reports whether the owner has yet to see the workloads of a node come back.
 func Awaited(node *corev1.Node, owner string) bool {
