@@ -108,7 +108,7 @@ func (l *lab) assemble(network machine.Network) error {
 		PodStartTime: l.plan.PodStartTime.Duration, PodStopTime: l.plan.PodStopTime.Duration, NoticeTime: l.plan.NoticeTime.Duration,
 		Changed: func(node string) { l.world.KubernetesChanged(node) },
 	})
-	if l.requests, err = l.controlPlane.Requests(l.journal, l.kubelets.NodeOf); err != nil {
+	if l.requests, err = l.controlPlane.Requests(l.journal); err != nil {
 		return err
 	}
 	relay, err := member.NewRelay(network.Inside())

@@ -2,59 +2,14 @@ package controlplane
 
 import (
 	"bufio"
-	"encoding/json"
-	"log"
+	"io"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/lab/journal"
 )
-
-const auditLog = "audit.log"
-
-const auditPolicy = `apiVersion: audit.k8s.io/v1
-kind: Policy
-omitStages: [RequestReceived]
-omitManagedFields: true
-rules:
-  - {level: None, verbs: [get, list, watch]}
-  - {level: None, users: ["system:apiserver", "` + controllerUser + `"]}
-  - {level: RequestResponse, verbs: [create, update, patch], resources: [{resources: [nodes]}]}
-  - {level: None, users: ["` + nodeUser + `"]}
-  - {level: None, resources: [{group: authorization.k8s.io}, {group: authentication.k8s.io}]}
-  - {level: Request, resources: [{resources: [pods/eviction]}]}
-  - {level: Request, verbs: [delete]}
-  - {level: Metadata}
-`
-
-// request is the part of an audit event that the journal needs.
-type request struct {
-	Verb, RequestURI, UserAgent string
-	StageTimestamp              time.Time
-	User                        struct{ Username string }
-	ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
-	ResponseStatus              struct{ Code int }
-	RequestObject               json.RawMessage
-	ResponseObject              struct {
-		Metadata metav1.ObjectMeta
-		Spec     struct{ Unschedulable bool }
-	}
-}
-
-func (r *request) dryRun() bool {
-	var body struct {
-		DryRun        []string
-		DeleteOptions struct{ DryRun []string }
-	}
-	_ = json.Unmarshal(r.RequestObject, &body) // other bodies, such as JSON patches, carry no such option
-	return strings.Contains(r.RequestURI, "dryRun=") || len(body.DryRun)+len(body.DeleteOptions.DryRun) > 0
-}
 
 type cordonState struct {
 	revision int
@@ -64,40 +19,43 @@ type cordonState struct {
 // Requests turns the API server's audit log into journal entries.
 type Requests struct {
 	journal *journal.Journal
-	nodeOf  func(namespace, pod string) string
 
-	mu      sync.Mutex
-	log     *bufio.Reader
-	partial []byte
-	cordons map[string]cordonState
+	mu         sync.Mutex
+	audit      auditReader
+	cordons    map[string]cordonState
+	placements placements
 }
 
-// Requests opens the audit log. nodeOf names the node of a pod that is being deleted.
-func (c *ControlPlane) Requests(j *journal.Journal, nodeOf func(namespace, pod string) string) (*Requests, error) {
+// Requests opens the audit log.
+func (c *ControlPlane) Requests(j *journal.Journal) (*Requests, error) {
 	file, err := os.Open(c.file(auditLog))
 	if err != nil {
 		return nil, err
 	}
-	return &Requests{journal: j, nodeOf: nodeOf, log: bufio.NewReader(file), cordons: map[string]cordonState{}}, nil
+	return newRequests(j, file), nil
+}
+
+func newRequests(j *journal.Journal, log io.Reader) *Requests {
+	return &Requests{
+		journal: j, audit: auditReader{log: bufio.NewReader(log), unfinished: map[string]*request{}},
+		cordons: map[string]cordonState{}, placements: placements{},
+	}
 }
 
 // CatchUp records the requests made so far.
 func (r *Requests) CatchUp() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for {
-		line, err := r.log.ReadBytes('\n')
-		r.partial = append(r.partial, line...)
-		if err != nil {
-			return
-		}
-		var req request
-		if err := json.Unmarshal(r.partial, &req); err != nil {
-			log.Printf("audit log: %v", err)
-		} else if req.ResponseStatus.Code < 300 && req.ObjectRef.Resource != "" && !req.dryRun() {
-			r.record(&req)
-		}
-		r.partial = nil
+	r.catchUp()
+}
+
+func (r *Requests) catchUp() {
+	requests := r.audit.next()
+	for _, req := range requests {
+		r.placements.learn(req)
+	}
+	for _, req := range requests {
+		r.record(req)
 	}
 }
 
@@ -105,6 +63,9 @@ func (r *Requests) CatchUp() {
 func (r *Requests) Rewind() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	// The last writes of the stopped API server still have the old revisions.
+	r.catchUp()
+	clear(r.audit.unfinished)
 	for node, state := range r.cordons {
 		r.cordons[node] = cordonState{cordoned: state.cordoned}
 	}
@@ -115,8 +76,8 @@ func (r *Requests) record(req *request) {
 	client, _, _ := strings.Cut(req.UserAgent, "/")
 	entry := journal.Entry{Time: req.StageTimestamp, Client: client, Change: true}
 	switch {
-	case ref.Resource == "pods" && (ref.Subresource == "eviction" || req.Verb == "delete"):
-		entry.Action, entry.Node, entry.Object = journal.DeletePod, r.nodeOf(ref.Namespace, ref.Name), ref.Namespace+"/"+ref.Name
+	case req.removesPod():
+		entry.Action, entry.Node, entry.Object = journal.DeletePod, r.placements.nodeOf(req), ref.Namespace+"/"+ref.Name
 		if ref.Subresource == "eviction" {
 			entry.Action = journal.Evict
 		}
@@ -124,7 +85,7 @@ func (r *Requests) record(req *request) {
 		entry.Action, entry.Node = journal.DeleteNode, ref.Name
 	case ref.Resource == "nodes" && r.cordonChanged(req):
 		describeCordon(&entry, req)
-	case req.User.Username == nodeUser:
+	case req.User.Username == nodeUser || req.User.Username == controllerUser:
 		return
 	default:
 		entry.Action, entry.Change = journal.Write, false
@@ -135,8 +96,7 @@ func (r *Requests) record(req *request) {
 }
 
 func (r *Requests) cordonChanged(req *request) bool {
-	node := req.ResponseObject
-	revision, _ := strconv.Atoi(node.Metadata.ResourceVersion) // zero when the reply is not logged
+	node, revision := req.ResponseObject, req.revision()
 	before := r.cordons[node.Metadata.Name]
 	if revision <= before.revision {
 		return false

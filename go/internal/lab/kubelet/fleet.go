@@ -98,7 +98,6 @@ type Fleet struct {
 	kubelets    map[string]kubelet
 	nodes, pods cache.Indexer
 	clocks      map[types.UID]podClock
-	lastNode    map[string]string
 	addresses   uint32
 }
 
@@ -107,7 +106,7 @@ func New(client kubernetes.Interface, opts Options) *Fleet {
 	f := &Fleet{
 		client: client, opts: opts,
 		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[key](20*time.Millisecond, time.Second)),
-		kubelets: map[string]kubelet{}, clocks: map[types.UID]podClock{}, lastNode: map[string]string{},
+		kubelets: map[string]kubelet{}, clocks: map[types.UID]podClock{},
 	}
 	f.nodes, f.pods = cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), cache.NewIndexer(cache.MetaNamespaceKeyFunc, podIndexers)
 	return f
@@ -193,17 +192,6 @@ func (f *Fleet) Pod(namespacedName string) *corev1.Pod {
 	return unwrap[*corev1.Pod](object)
 }
 
-// NodeOf names the node of a pod that has just been deleted or evicted, even if a namesake has taken its place.
-func (f *Fleet) NodeOf(namespace, name string) string {
-	pod := f.Pod(namespace + "/" + name)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if last, ok := f.lastNode[namespace+"/"+name]; pod == nil || ok && time.Since(pod.CreationTimestamp.Time) < 2*time.Second {
-		return last
-	}
-	return pod.Spec.NodeName
-}
-
 func (f *Fleet) nodeChanged(object any, _ bool) {
 	node := unwrap[*corev1.Node](object)
 	f.mu.Lock()
@@ -222,7 +210,6 @@ func (f *Fleet) podChanged(object any, gone bool) {
 	if gone {
 		f.mu.Lock()
 		delete(f.clocks, pod.UID)
-		f.lastNode[name] = pod.Spec.NodeName
 		f.mu.Unlock()
 	} else if pod.Spec.NodeName != "" {
 		f.queue.Add(key{podKind, name})

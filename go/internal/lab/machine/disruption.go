@@ -56,7 +56,11 @@ func (b *boot) countVoters(disruption *journal.Disruption) {
 
 func (b *boot) podsLeft(ctx context.Context) []string {
 	nodes, err := b.world.Kube.CoreV1().Nodes().List(ctx, metav1.ListOptions{Limit: 2})
-	if err != nil || len(nodes.Items) < 2 || !kubelet.NodeReady(b.world.Kubelets.Node(b.Name)) {
+	if err != nil || len(nodes.Items) < 2 {
+		return nil
+	}
+	// The kubelets' watch may lag behind what the client has seen.
+	if node, err := b.world.Kube.CoreV1().Nodes().Get(ctx, b.Name, metav1.GetOptions{}); err != nil || !kubelet.NodeReady(node) {
 		return nil
 	}
 	pods, err := b.world.Kubelets.Drainable(ctx, b.Name)
