@@ -114,6 +114,13 @@ soak-mutation: toolbox build
 fuzz:
 	.ci/fuzz $(FUZZ_TIME)
 
-# The race detector needs cgo, and so a C compiler.
+RACE := $(CURDIR)/build/race
+
+# The race detector needs cgo, and so a C compiler. It logs to files, since a module that is killed has no exit code to fail by.
 race: toolbox build
 	cd go && CGO_ENABLED=1 go test -race -timeout 20m ./cmd/... ./internal/...
+	rm -rf "$(RACE)"
+	cd go && CGO_ENABLED=1 go build -race -o "$(RACE)/daytwo-talos" ./cmd/daytwo-talos
+	cd go && DAYTWO_TALOS_BINARY="$(RACE)/daytwo-talos" GORACE="log_path=$(RACE)/report atexit_sleep_ms=0" \
+		go test -count=1 -p 1 -timeout 40m ./e2e/upgrade ./e2e/drain -run '^(TestRollingUpgrade|TestBudgetsAreDrainedSideBySideAndEachInTurn)$$'; \
+		status=$$?; ! find "$(RACE)" -name 'report.*' -exec cat {} + | grep . && exit $$status

@@ -1,6 +1,7 @@
 package labtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -133,9 +134,9 @@ func (m ModuleRun) Wait(t testing.TB) Result {
 	return result
 }
 
-// ModuleBinary is the path of this platform's module binary.
+// ModuleBinary is the path of this platform's module binary. Like the collection, it prefers DAYTWO_TALOS_BINARY.
 func ModuleBinary() string {
-	return Path("plugins", "bin", "daytwo-talos-"+runtime.GOOS+"-"+runtime.GOARCH)
+	return cmp.Or(os.Getenv("DAYTWO_TALOS_BINARY"), Path("plugins", "bin", "daytwo-talos-"+runtime.GOOS+"-"+runtime.GOARCH))
 }
 
 // Module runs a module that needs no lab.
