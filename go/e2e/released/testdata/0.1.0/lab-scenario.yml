@@ -1,0 +1,14 @@
+addons: true
+controlPlanes: 1
+defaults: {}
+drainTimeout: 5m0s
+format: 1
+installTime: 0s
+name: lab
+noticeTime: 5s
+podStartTime: 200ms
+podStopTime: 100ms
+rebootTime: 500ms
+scheduleOnControlPlanes: true
+talos: v1.8.3
+workers: 1
