@@ -9,6 +9,7 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/ansible/docgen"
 	"daytwo.talos/internal/ansible/modules"
+	"daytwo.talos/internal/config/hazard"
 )
 
 // version must equal the one in galaxy.yml, or the collection refuses this binary.
@@ -54,8 +55,20 @@ func runFlag(flag string, args []string) error {
 	return nil
 }
 
-func generate(root string) error {
+// render adds the page that docgen cannot make, since it does not import the rules.
+func render(root string) (docgen.Files, error) {
 	files, err := docgen.Render(root, modules.All())
+	if err != nil {
+		return nil, err
+	}
+
+	files[hazard.PagePath] = hazard.Page()
+
+	return files, nil
+}
+
+func generate(root string) error {
+	files, err := render(root)
 	if err != nil {
 		return err
 	}
@@ -64,7 +77,7 @@ func generate(root string) error {
 }
 
 func checkGenerated(root string) error {
-	files, err := docgen.Render(root, modules.All())
+	files, err := render(root)
 	if err != nil {
 		return err
 	}

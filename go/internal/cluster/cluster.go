@@ -5,6 +5,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"sync"
@@ -64,6 +65,15 @@ func Open(opts Options) (*Cluster, error) {
 	}
 
 	return c, nil
+}
+
+// KubeCertificate is the client certificate of the kubeconfig that was given, or nil.
+func (c *Cluster) KubeCertificate() *x509.Certificate {
+	if !c.opts.Kube.Given() {
+		return nil
+	}
+
+	return c.kube.Certificate()
 }
 
 // Close drops the connections.

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"os"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/config/hazard"
 )
 
 // sharedAccess is what both families of modules take under the same names, so that one set of defaults serves both.
@@ -51,13 +53,27 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 		return nil, finding.Failf(finding.InvalidArgument, "give kubeconfig or kubeconfig_content, not both")
 	}
 
-	return cluster.Open(cluster.Options{
+	connected, err := cluster.Open(cluster.Options{
 		Talos: talos.Options{
 			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, Patience: a.patience(),
 		},
 		Kube: kubeOptions,
 		Mask: call.Mask,
 	})
+	if err != nil {
+		return nil, err
+	}
+
+	if err := judgeExpiry(call, connected.Talos.Certificate(), connected.KubeCertificate()); err != nil {
+		return nil, err
+	}
+
+	return connected, nil
+}
+
+// judgeExpiry warns of client certificates that end soon. Either may be nil.
+func judgeExpiry(call *ansible.Call, talosCertificate, kubeCertificate *x509.Certificate) error {
+	return call.Tracker.Judge("Nothing was changed.", hazard.CheckExpiry(talosCertificate, kubeCertificate, time.Now())...)
 }
 
 // talosAccess is how the talos_* modules reach a cluster.
@@ -121,6 +137,10 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 	}
 
 	if err != nil {
+		return nil, err
+	}
+
+	if err := judgeExpiry(call, nil, client.Certificate()); err != nil {
 		return nil, err
 	}
 

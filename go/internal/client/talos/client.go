@@ -4,6 +4,7 @@ package talos
 
 import (
 	"cmp"
+	"crypto/x509"
 	"slices"
 	"strings"
 	"sync"
@@ -106,6 +107,9 @@ func (c *Client) Endpoints() []string {
 
 // DefaultNodes lists the nodes that the talosconfig names.
 func (c *Client) DefaultNodes() []string { return c.credentials.context.Nodes }
+
+// Certificate is the client certificate, or nil if the context signs in another way.
+func (c *Client) Certificate() *x509.Certificate { return c.credentials.certificate }
 
 // Secrets lists the values in the credentials that no output may show.
 func (c *Client) Secrets() []string {

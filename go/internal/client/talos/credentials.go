@@ -33,6 +33,8 @@ type credentials struct {
 	source  string
 	name    string
 	context *clientconfig.Context
+	// certificate is nil for a context that signs in another way.
+	certificate *x509.Certificate
 	// roles are those of the client certificate.
 	roles []string
 	// foreign is set when the context's own CA did not sign the certificate,
@@ -176,7 +178,7 @@ func (c *credentials) checkCertificate() error {
 	}
 
 	_, err = leaf.Verify(x509.VerifyOptions{Roots: roots, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}})
-	c.roles, c.foreign = leaf.Subject.Organization, err != nil
+	c.certificate, c.roles, c.foreign = leaf, leaf.Subject.Organization, err != nil
 
 	return nil
 }

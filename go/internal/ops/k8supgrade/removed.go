@@ -2,108 +2,80 @@ package k8supgrade
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	removals "github.com/siderolabs/go-kubernetes/kubernetes/upgrade"
-	"github.com/siderolabs/talos/pkg/machinery/client"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/client/kube"
-	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/config/hazard"
 )
 
 // Removed searches the cluster for what the minors up to a version take away.
 func (s *Survey) Removed(ctx context.Context, to version.Version) (findings []finding.Finding) {
 	oldest, _ := Span(s.Parts)
-
-	for minor := oldest.Minor + 1; minor <= to.Minor && !oldest.IsZero(); minor++ {
-		line := fmt.Sprintf("1.%d", minor)
-
-		step, err := removals.NewPath(fmt.Sprintf("1.%d", minor-1), line)
-		if err != nil || !step.IsSupported() {
-			return slices.Concat(findings, s.deprecated(ctx, to), []finding.Finding{{
-				Code: version.Unknown, Severity: finding.Warning, Object: "kubernetes/" + line,
-				Message: "this release does not know which flags and APIs are removed from that version on.", Remedy: "Read its release notes.",
-			}})
-		}
-
-		findings = append(findings, s.removedAPIs(ctx, step, line)...)
-		findings = append(findings, slices.Concat(cluster.Each(s.Members, func(member cluster.Member) []finding.Finding {
-			return s.removedFlags(ctx, member, step, line)
-		})...)...)
+	if oldest.IsZero() || oldest.Minor >= to.Minor {
+		return nil
 	}
 
-	if oldest.Minor < to.Minor {
-		findings = append(findings, s.deprecated(ctx, to)...)
-	}
+	for _, member := range s.Members {
+		state := s.configs[member.Name]
+		node := hazard.Node{Name: member.Name, ControlPlane: member.ControlPlane, Config: state.Active}
+		findings = append(findings, hazard.CheckKubernetes(node, oldest, to)...)
 
-	return findings
-}
-
-func silent(string, ...any) {}
-
-func (s *Survey) removedAPIs(ctx context.Context, step *removals.Path, line string) []finding.Finding {
-	checks, err := removals.NewChecks(step, nil, s.client.Config, nil, nil, silent)
-	if err == nil {
-		err = kube.Retry(ctx, checks.Run)
-	}
-
-	return removedFindings("", line, err)
-}
-
-func (s *Survey) removedFlags(ctx context.Context, member cluster.Member, step *removals.Path, line string) []finding.Finding {
-	controlPlane, workers := []string(nil), []string{member.Address}
-	if member.ControlPlane {
-		controlPlane, workers = workers, nil
-	}
-
-	return removedFindings(member.Name, line, s.cluster.Talos.Node(member.Address).Read(ctx, func(ctx context.Context, api *client.Client) error {
-		checks, err := removals.NewChecks(step, api.COSI, nil, controlPlane, workers, silent)
-		if err != nil {
-			return err
-		}
-
-		return checks.Run(ctx)
-	}))
-}
-
-func removedFindings(node, line string, err error) (findings []finding.Finding) {
-	var removed removals.ComponentRemovedItemsError
-
-	if err != nil && !errors.As(err, &removed) {
-		return []finding.Finding{{
-			Code: ChecksIncomplete, Severity: finding.Warning, Node: node, Remedy: "Read the release notes.",
-			Message: fmt.Sprintf("what Kubernetes %s removes could not be looked for: %s.", line, err),
-		}}
-	}
-
-	for kind, items := range map[string][]removals.ComponentItem{
-		"flag": removed.CLIFlags, "feature gate": removed.FeatureGates, "admission plugin": removed.AdmissionFlags,
-	} {
-		for _, item := range items {
-			findings = append(findings, finding.Finding{
-				Code: RemovedFlag, Severity: finding.Blocker, Node: node, Object: item.Value,
-				Message: fmt.Sprintf("the %s of %s has this %s, with which %s does not start.", item.Component, node, kind, line),
-				Remedy:  "Take it out of the machine config first.",
-			})
+		// A staged config gets the new images too.
+		if state.Saved != nil {
+			node.Config = state.Saved
+			findings = append(findings, hazard.CheckKubernetes(node, oldest, to)...)
 		}
 	}
 
-	for resource, count := range removed.APIResources {
+	for minor := oldest.Minor + 1; minor <= min(to.Minor, hazard.NewestKubernetesMinor); minor++ {
+		for _, resource := range hazard.RemovedResources(minor) {
+			findings = append(findings, s.storedObjects(ctx, resource, minor)...)
+		}
+	}
+
+	if to.Minor > hazard.NewestKubernetesMinor {
 		findings = append(findings, finding.Finding{
-			Code: RemovedAPI, Severity: finding.Blocker, Object: resource,
-			Message: fmt.Sprintf("Kubernetes %s no longer serves it, and it has objects (%d).", line, count), Remedy: "Migrate or delete them first.",
+			Code: version.Unknown, Severity: finding.Warning, Object: fmt.Sprintf("kubernetes/1.%d", max(oldest.Minor, hazard.NewestKubernetesMinor)+1),
+			Message: "this release does not know which flags and APIs are removed from that version on.", Remedy: "Read its release notes.",
 		})
 	}
 
-	return findings
+	return append(findings, s.deprecated(ctx, to)...)
+}
+
+// storedObjects looks for objects of a resource that a minor removes.
+func (s *Survey) storedObjects(ctx context.Context, resource string, minor int) []finding.Finding {
+	parsed, _ := schema.ParseResourceArg(resource)
+
+	list, err := kube.Call(ctx, func(ctx context.Context) (*unstructured.UnstructuredList, error) {
+		return s.client.Dynamic.Resource(*parsed).List(ctx, metav1.ListOptions{})
+	})
+
+	switch {
+	case apierrors.IsNotFound(err), err == nil && len(list.Items) == 0:
+		return nil
+	case err != nil:
+		return []finding.Finding{{
+			Code: ChecksIncomplete, Severity: finding.Warning, Object: resource, Remedy: "Read the release notes.",
+			Message: fmt.Sprintf("Kubernetes 1.%d removes it, and its objects could not be looked for: %s.", minor, err),
+		}}
+	default:
+		return []finding.Finding{{
+			Code: RemovedAPI, Severity: finding.Blocker, Object: resource, Remedy: "Migrate or delete them first.",
+			Message: fmt.Sprintf("Kubernetes 1.%d no longer serves it, and it has objects (%d).", minor, len(list.Items)),
+		}}
+	}
 }
 
 func (s *Survey) deprecated(ctx context.Context, to version.Version) []finding.Finding {
@@ -120,7 +92,7 @@ func (s *Survey) deprecated(ctx context.Context, to version.Version) []finding.F
 
 var metricLabel = regexp.MustCompile(`(\w+)="([^"]*)"`)
 
-// Deprecated reads from an API server's metrics which doomed APIs were used since it started.
+// Deprecated reads from an API server's metrics which of the APIs that go by that version were used since it started.
 func Deprecated(metrics string, to version.Version) (findings []finding.Finding) {
 	for line := range strings.Lines(metrics) {
 		if !strings.HasPrefix(line, "apiserver_requested_deprecated_apis{") {

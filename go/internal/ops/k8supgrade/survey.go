@@ -31,6 +31,8 @@ type Survey struct {
 	Members []cluster.Member
 	// Silent has a blocker for each of them that could not be read.
 	Silent []finding.Finding
+	// configs are what each of them runs, and what it has staged.
+	configs map[string]machineconfig.State
 	// bystanderDown is set if a node that is left out is not Ready.
 	bystanderDown bool
 
@@ -99,10 +101,12 @@ func (s *Survey) read(ctx context.Context, skip []string) error {
 		return r
 	})
 
+	s.configs = map[string]machineconfig.State{}
+
 	for i, member := range s.Members {
 		switch r := readings[i]; {
 		case r.err == nil:
-			s.Talos[member.Name] = r.Talos
+			s.Talos[member.Name], s.configs[member.Name] = r.Talos, r.State
 			s.Parts = append(s.Parts, partsOf(member, r.State, pods.Items, r.proxy)...)
 		case finding.Reason(r.err) == finding.Unreachable:
 			s.Silent = append(s.Silent, cluster.Node{Member: member, Err: r.err}.Unreachable(finding.Blocker))
