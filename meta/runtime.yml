@@ -24,7 +24,9 @@ action_groups:
     - talos_reboot
     - talos_reboot_plan
     - talos_remove_node
+    - talos_remove_node_plan
     - talos_replace_node
+    - talos_replace_node_plan
     - talos_reset
     - talos_rollback
     - talos_status

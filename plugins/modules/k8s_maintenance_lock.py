@@ -152,6 +152,11 @@ options:
       - How the operation ended. V(finished) closes it; the others keep what a rerun needs. With O(state=absent) the default is V(finished).
     type: str
     choices: [finished, paused, failed]
+  keep_renewed:
+    description:
+      - Keep the lock renewed between tasks, by a background process that ends when the lock is released or taken over, or when C(ansible-playbook) ends. It has no effect in a task that is delegated to another machine or runs with C(async).
+    type: bool
+    default: false
   timeout:
     description:
       - How long the whole task may take.

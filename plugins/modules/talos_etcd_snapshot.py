@@ -81,6 +81,16 @@ options:
       - With a folder, keep every snapshot younger than this, as well as those that O(keep) keeps.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
+  lock_token:
+    description:
+      - The token from M(daytwo.talos.k8s_maintenance_lock). That lock is kept renewed while the snapshot is taken. Without one, no lock is needed.
+    type: str
+  lock_duration:
+    description:
+      - How long each renewal of the lock lasts.
+      - Seconds, or a duration such as V(90s) or V(10m).
+    type: str
+    default: 2m
   timeout:
     description:
       - How long the whole task may take.

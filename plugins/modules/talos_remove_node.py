@@ -8,7 +8,7 @@ module: talos_remove_node
 short_description: Take nodes out of a Talos cluster for good
 description:
   - Under the cluster's lock, it drains each node, takes it out of etcd, wipes it, and deletes its Node. A rerun does what is left.
-  - If the drain of a Ready node fails, the node is left intact. If that of a node that is not Ready fails, the task warns and goes on. A volume with its only copy on the node stops both.
+  - If the drain of a Ready node fails, the node is left intact. If that of a node that is not Ready fails, the task warns and goes on, after two minutes at most, since its pods cannot stop. A volume with its only copy on the node stops both.
   - A machine that does not answer is not wiped. It is removed only if its kubelet is silent too, and its etcd member only by O(member_id).
 options:
   talosconfig:
@@ -192,6 +192,11 @@ options:
     elements: str
     required: true
     aliases: [node]
+  drain_only:
+    description:
+      - Make every check and drain the nodes, then stop. The same task without it goes on from there.
+    type: bool
+    default: false
   timeout:
     description:
       - How long the whole task may take.

@@ -7,9 +7,9 @@ DOCUMENTATION = r"""
 module: talos_replace_node
 short_description: Make one step of a node's replacement
 description:
-  - These are the steps of the role C(replace_node), which makes the machine anew between V(recreate) and V(boot). Each one stops if etcd has lost its quorum, or another control plane or storage node has failed.
+  - These are the steps of the role C(replace_node), in their order. Each one stops if etcd has lost its quorum, or another control plane or storage node has failed.
   - V(assess) writes nothing. It makes every check, and says what is needed next. V(take_out) is M(daytwo.talos.talos_remove_node), after noting which machine is the old one.
-  - V(recreate) is the last look before the machine is destroyed, which may be done only if it returns V(recreate) as C(next). V(boot) waits for a new machine to answer, and says whether it needs a config.
+  - V(recreate) checks the cluster once more. With O(terraform_dir) it then plans, checks and applies, holding the lock throughout. Without, the caller makes the machine anew, but only if the step returns V(recreate) as C(next). V(boot) waits for a new machine to answer, and says whether it needs a config.
   - V(join) waits for the same name, address and role, a Ready Node, and on the control plane a voter. V(finish) writes the evidence.
 options:
   talosconfig:
@@ -186,21 +186,55 @@ options:
       - Whether the machine restarts after the wipe, instead of powering off. A machine whose platform supplies its config would then join again.
     type: bool
     default: false
+  terraform_dir:
+    description:
+      - The initialised OpenTofu or Terraform folder that makes the machine. The program gets the task's environment, and its output is never shown.
+    type: path
+  terraform_binary:
+    description:
+      - The program to run there.
+    type: str
+    default: tofu
+  terraform_replace:
+    description:
+      - The address of the machine's resource, or a list of addresses.
+    type: list
+    elements: str
+  terraform_allow:
+    description:
+      - Further addresses that the plan may touch, as in M(daytwo.talos.terraform_plan_check).
+    type: list
+    elements: str
+  terraform_secrets:
+    description:
+      - Addresses that hold the machine secrets, and must be in the state.
+    type: list
+    elements: str
+  terraform_keep:
+    description:
+      - Attributes that the machine must keep. Their values go into the report.
+    type: list
+    elements: str
+    default:
+      - name
+      - vm_id
+      - vmid
+      - node_name
+      - target_node
+  terraform_args:
+    description:
+      - Further arguments for C(plan), such as C(-var-file) or C(-target).
+    type: list
+    elements: str
   node:
     description:
       - The node's Kubernetes name or address.
     type: str
     required: true
     aliases: [name, nodes]
-  step:
-    description:
-      - The step to make. All but V(assess) need O(lock_token), from a lock taken for the operation V(replace_node) with the node's name as its target.
-    type: str
-    default: assess
-    choices: [assess, take_out, recreate, boot, join, finish]
   start_over:
     description:
-      - 'For V(assess) and V(take_out): take out whatever stands in the node''s place now, even a replacement, instead of resuming.'
+      - Take out whatever stands in the node's place now, even a replacement, instead of resuming. The steps after V(take_out) ignore it.
     type: bool
     default: false
   min_age:
@@ -209,15 +243,26 @@ options:
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 1h
+  step:
+    description:
+      - The step to make. All but V(assess) need O(lock_token), from a lock taken for the operation V(replace_node) with the node's name as its target.
+    type: str
+    default: assess
+    choices: [assess, take_out, recreate, boot, join, finish]
+  drain_only:
+    description:
+      - 'For V(take_out): make every check and drain the node, then stop. The same task without it goes on from there.'
+    type: bool
+    default: false
   boot_wait:
     description:
-      - After a run was cut off while it recreated the machine, how long V(assess) waits for that machine to answer before it asks for another.
+      - After a run was cut off while it recreated the machine, how long V(assess) and V(recreate) wait for that machine to answer before another is made.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 5m
   has_config:
     description:
-      - Whether the caller has a config for a machine in maintenance mode. If not, V(assess) stops at such a machine after a recreation was cut off, since nothing would configure it.
+      - Whether the caller has a config for a machine in maintenance mode. If not, the replacement stops at such a machine after a recreation was cut off, since nothing would configure it.
     type: bool
     default: true
   workload_wait:
@@ -259,7 +304,7 @@ attributes:
     description: Shows the state before and after, under C(--diff).
     support: none
 notes:
-  - Only V(take_out) reports a change. The other steps keep the record, and wait.
+  - Only V(take_out) and an apply report a change. The other steps keep the record, and wait.
 author:
   - The daytwo.talos authors
 """
@@ -312,6 +357,127 @@ report:
     - After V(finish), the path of the report's JSON file.
   type: str
   returned: always
+nodes:
+  description:
+    - The node, as V(pending) until V(finish) has made it V(done).
+  type: list
+  elements: dict
+  returned: always
+  contains:
+    name:
+      description:
+        - The Kubernetes node name.
+      type: str
+    address:
+      description:
+        - Where its Talos API is reached.
+      type: str
+    role:
+      description:
+        - V(controlplane) or V(worker).
+      type: str
+    status:
+      description:
+        - V(unchanged); V(pending) if it has yet to go down, as in check mode; V(done); V(released) if only our cordon was left to lift; or V(failed).
+      type: str
+    action:
+      description:
+        - What it goes down for, such as V(upgrade), V(reboot) or V(rollback).
+      type: str
+    from:
+      description:
+        - The Talos version before.
+      type: str
+    to:
+      description:
+        - The version wanted. Empty for a rollback that has yet to happen.
+      type: str
+    version:
+      description:
+        - The version that it was last seen running.
+      type: str
+    schematic:
+      description:
+        - The schematic that it was last seen running.
+      type: str
+    image:
+      description:
+        - The installer image, for an upgrade.
+      type: str
+    diagnosis:
+      description:
+        - What the node says of its trouble.
+      type: dict
+      returned: when the node did not come back right
+      contains:
+        address:
+          description:
+            - The node's address.
+          type: str
+        reachable:
+          description:
+            - Whether its Talos API answered.
+          type: bool
+        stage:
+          description:
+            - Such as V(booting) or V(running).
+          type: str
+        ready:
+          description:
+            - Whether Talos is running with every condition met.
+          type: bool
+        unmet_conditions:
+          description:
+            - What keeps it from being ready.
+          type: list
+          elements: str
+        failing_services:
+          description:
+            - The services that do not run, or fail their health check.
+          type: list
+          elements: dict
+          contains:
+            name:
+              description:
+                - The service's name.
+              type: str
+            state:
+              description:
+                - Such as V(Waiting), V(Running) or V(Failed).
+              type: str
+            message:
+              description:
+                - Its failed health check, or else its last change of state.
+              type: str
+            log:
+              description:
+                - The end of its log.
+              type: list
+              elements: str
+        events:
+          description:
+            - Its last events since it booted, oldest first.
+          type: list
+          elements: dict
+          contains:
+            kind:
+              description:
+                - Such as V(Sequence), V(ServiceState) or V(MachineStatus).
+              type: str
+            message:
+              description:
+                - What happened.
+              type: str
+        kernel_log:
+          description:
+            - The end of the kernel log, to which Talos itself writes. Empty for a node that is ready.
+          type: list
+          elements: str
+        errors:
+          description:
+            - What could not be read, and why.
+          type: list
+          elements: str
 changed:
   description:
     - Whether anything was changed, on a failure too. In check mode, whether anything would be.

@@ -13,7 +13,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, protocol
+from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, protocol, renewer
 
 CONTROLLER_NAMES = ("localhost", "127.0.0.1", "::1")
 PROBE = 'echo; echo "$(uname -s) $(uname -m) ${DAYTWO_TALOS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/daytwo-talos}"'
@@ -56,7 +56,9 @@ class BinaryAction(ActionBase):
         )
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
-        return protocol.call(program, arguments, environment, self._say)
+        result = protocol.call(program, arguments, environment, self._say)
+        renewer.start_if_asked(program, arguments, environment, result)
+        return result
 
     def _fallbacks(self, on_bastion: bool) -> dict[str, Any]:
         """What a host from the inventory plugin knows about itself and its cluster."""

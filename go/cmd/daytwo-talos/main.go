@@ -30,6 +30,11 @@ func main() {
 		os.Exit(ansible.Main(modules.All(), version, os.Args))
 	}
 
+	// The action plugin starts this for the option keep_renewed.
+	if os.Args[1] == "--renew-lock" {
+		os.Exit(ansible.Main(modules.LockRenewer(), version, os.Args[:1]))
+	}
+
 	if err := runFlag(os.Args[1], os.Args[2:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

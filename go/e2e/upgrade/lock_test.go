@@ -13,6 +13,28 @@ import (
 	"daytwo.talos/internal/labtest"
 )
 
+const lockLease = "lease/daytwo-talos-maintenance"
+
+func checkKeepRenewed(t *testing.T, s *site) {
+	t.Helper()
+
+	renewed := func() string {
+		return s.Kubectl(t, "get", "-n", "kube-system", lockLease, "-o", "jsonpath={.spec.renewTime}")
+	}
+
+	run := s.StartPlaybook(t, "tests/integration/upgrade/keep_renewed.yml", args{"hook_release": filepath.Join(t.TempDir(), "never")})
+	run.WaitOutput(t, "holding the lock")
+
+	first := renewed()
+
+	labtest.Eventually(t, "a renewal", func() bool { return renewed() != first })
+	run.Kill()
+
+	taken := s.Module(t, "k8s_maintenance_lock", args{"lock_wait": "1m"}).OK(t)
+	s.Module(t, "k8s_maintenance_lock", args{"state": "absent", "lock_token": taken.Get("lock_token")}).OK(t)
+	s.requireNothingLeft(t)
+}
+
 func checkLock(t *testing.T, s *site) {
 	t.Helper()
 
@@ -28,7 +50,7 @@ func checkLock(t *testing.T, s *site) {
 		s.requireNothingLeft(t)
 	})
 
-	// inHook starts a reboot of w1 whose hook waits for the test, with a lock that lapses meanwhile.
+	// inHook starts a reboot of w1 whose hook waits for the test.
 	inHook := func(t *testing.T) (finish func() labtest.Play) {
 		t.Helper()
 
@@ -39,12 +61,6 @@ func checkLock(t *testing.T, s *site) {
 		})
 		run.WaitOutput(t, "holding w1")
 
-		labtest.Eventually(t, "the lock to lapse", func() bool {
-			time.Sleep(time.Second)
-
-			return s.Module(t, "k8s_maintenance_lock", labtest.Check(nil)).OK(t).Get("holder") == nil
-		})
-
 		return func() labtest.Play {
 			require.NoError(t, os.WriteFile(release, nil, 0o600))
 
@@ -52,15 +68,23 @@ func checkLock(t *testing.T, s *site) {
 		}
 	}
 
-	s.step(t, "a run whose hook merely outlasts the Lease goes on", func(t *testing.T) {
-		inHook(t)().OK(t)
+	s.step(t, "a run goes on after its Lease was lost to nobody during a hook", func(t *testing.T) {
+		finish := inHook(t)
+		s.Kubectl(t, "delete", "-n", "kube-system", lockLease)
+
+		finish().OK(t)
 		assert.Equal(t, []string{"reboot w1"}, s.did(t, journal.Reboot))
 		s.requireNothingLeft(t)
 	})
 
+	s.step(t, "a lock is kept renewed between tasks, and lapses once the playbook is killed", func(t *testing.T) { checkKeepRenewed(t, s) })
+
 	s.step(t, "a run whose lock was taken over stops before its next change", func(t *testing.T) {
+		const token = "another-run"
+
 		finish := inHook(t)
-		token := s.Module(t, "k8s_maintenance_lock", args{"operation": "firmware"}).OK(t).Get("lock_token")
+		s.Kubectl(t, "patch", "-n", "kube-system", lockLease, "-p",
+			`{"metadata":{"annotations":{"talos.daytwo.dev/holder":"firmware"}},"spec":{"holderIdentity":"`+token+`","leaseDurationSeconds":600}}`)
 
 		finish().Fails(t, "lock_lost")
 		s.requireUntouched(t)

@@ -15,13 +15,14 @@ type maintenanceLockOptions struct {
 	ansible.PolicyOptions
 	lockOptions
 
-	State     string            `option:"state" default:"present" choices:"present,absent" doc:"V(present) takes the lock, or renews it when O(lock_token) is given. V(absent) releases it."`
-	Operation string            `option:"operation" doc:"What the lock is for, such as V(rolling_upgrade). It opens an operation of that kind in the record, or resumes the one left open."`
-	Target    string            `option:"target" doc:"What the operation aims at, such as a version or a node. An operation with another target is another operation."`
-	Resume    bool              `option:"resume" default:"true" doc:"Set to false to start over instead of resuming."`
-	Notes     map[string]string `option:"notes" doc:"Progress to add to the open operation, which a rerun gets back. An operation with notes keeps others from starting until it is finished."`
-	Outcome   string            `option:"outcome" choices:"finished,paused,failed" doc:"How the operation ended. V(finished) closes it; the others keep what a rerun needs. With O(state=absent) the default is V(finished)."`
-	Timeout   time.Duration     `option:"timeout" default:"5m" doc:"How long the whole task may take."`
+	State       string            `option:"state" default:"present" choices:"present,absent" doc:"V(present) takes the lock, or renews it when O(lock_token) is given. V(absent) releases it."`
+	Operation   string            `option:"operation" doc:"What the lock is for, such as V(rolling_upgrade). It opens an operation of that kind in the record, or resumes the one left open."`
+	Target      string            `option:"target" doc:"What the operation aims at, such as a version or a node. An operation with another target is another operation."`
+	Resume      bool              `option:"resume" default:"true" doc:"Set to false to start over instead of resuming."`
+	Notes       map[string]string `option:"notes" doc:"Progress to add to the open operation, which a rerun gets back. An operation with notes keeps others from starting until it is finished."`
+	Outcome     string            `option:"outcome" choices:"finished,paused,failed" doc:"How the operation ended. V(finished) closes it; the others keep what a rerun needs. With O(state=absent) the default is V(finished)."`
+	KeepRenewed bool              `option:"keep_renewed" default:"false" added:"0.2.0" doc:"Keep the lock renewed between tasks, by a background process that ends when the lock is released or taken over, or when C(ansible-playbook) ends. It has no effect in a task that is delegated to another machine or runs with C(async)."`
+	Timeout     time.Duration     `option:"timeout" default:"5m" doc:"How long the whole task may take."`
 }
 
 var _ = register(ansible.Module[maintenanceLockOptions, maintenance.Hold]{

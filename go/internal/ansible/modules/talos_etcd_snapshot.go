@@ -7,18 +7,22 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster/snapshot"
+	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/lock"
 )
 
 type etcdSnapshotOptions struct {
 	talosAccess
 	ansible.PolicyOptions
 
-	Dest    string        `option:"dest" required:"true" path:"true" doc:"The file to write or replace. If it is a folder or ends in a slash, a file named after the cluster and the time is made in it. Missing folders are created."`
-	Nodes   []string      `option:"nodes" aliases:"node" doc:"The nodes that it may be taken from. The default is the healthy voter that is least behind."`
-	MaxAge  time.Duration `option:"max_age" doc:"Take no snapshot if O(dest) holds an intact one of this cluster that is younger than this. By default one is always taken."`
-	Keep    int           `option:"keep" doc:"With a folder, how many good snapshots of this cluster to keep. By default none is deleted."`
-	KeepFor time.Duration `option:"keep_for" doc:"With a folder, keep every snapshot younger than this, as well as those that O(keep) keeps."`
-	Timeout time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take."`
+	Dest         string        `option:"dest" required:"true" path:"true" doc:"The file to write or replace. If it is a folder or ends in a slash, a file named after the cluster and the time is made in it. Missing folders are created."`
+	Nodes        []string      `option:"nodes" aliases:"node" doc:"The nodes that it may be taken from. The default is the healthy voter that is least behind."`
+	MaxAge       time.Duration `option:"max_age" doc:"Take no snapshot if O(dest) holds an intact one of this cluster that is younger than this. By default one is always taken."`
+	Keep         int           `option:"keep" doc:"With a folder, how many good snapshots of this cluster to keep. By default none is deleted."`
+	KeepFor      time.Duration `option:"keep_for" doc:"With a folder, keep every snapshot younger than this, as well as those that O(keep) keeps."`
+	LockToken    string        `option:"lock_token" added:"0.2.0" doc:"The token from M(daytwo.talos.k8s_maintenance_lock). That lock is kept renewed while the snapshot is taken. Without one, no lock is needed."`
+	LockDuration time.Duration `option:"lock_duration" default:"2m" added:"0.2.0" doc:"How long each renewal of the lock lasts."`
+	Timeout      time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take."`
 }
 
 type etcdSnapshotResult struct {
@@ -52,7 +56,7 @@ var _ = register(ansible.Module[etcdSnapshotOptions, etcdSnapshotResult]{
     max_age: 1h
     keep: 48
 `,
-	Run: func(ctx context.Context, call *ansible.Call, opts *etcdSnapshotOptions, result *etcdSnapshotResult) error {
+	Run: func(ctx context.Context, call *ansible.Call, opts *etcdSnapshotOptions, result *etcdSnapshotResult) (err error) {
 		if opts.Keep < 0 {
 			return finding.Failf(finding.InvalidArgument, "keep must not be negative")
 		}
@@ -63,6 +67,19 @@ var _ = register(ansible.Module[etcdSnapshotOptions, etcdSnapshotResult]{
 		}
 
 		defer connected.Close()
+
+		if opts.LockToken != "" {
+			held := lock.Options{Token: opts.LockToken, Duration: opts.LockDuration}
+
+			session, lockErr := maintenance.Continue(ctx, connected, call.Tracker, maintenance.Options{Purpose: "talos_etcd_snapshot", Check: call.Check, Lock: held})
+			if lockErr != nil {
+				return lockErr
+			}
+
+			ctx = session.Context()
+
+			defer func() { err = session.End(err) }()
+		}
 
 		taken, err := snapshot.Take(ctx, connected, call.Tracker, snapshot.Options{
 			Dest: opts.Dest, Nodes: opts.Nodes, MaxAge: opts.MaxAge, Check: call.Check,

@@ -33,8 +33,9 @@ func (o takeOutOptions) takeOut(call *ansible.Call, purpose string, drainFor for
 type removeNodeOptions struct {
 	takeOutOptions
 
-	Nodes   []string      `option:"nodes" aliases:"node" required:"true" doc:"Addresses or Kubernetes names of the nodes. All are checked first, then removed one at a time."`
-	Timeout time.Duration `option:"timeout" default:"2h" doc:"How long the whole task may take."`
+	Nodes     []string      `option:"nodes" aliases:"node" required:"true" doc:"Addresses or Kubernetes names of the nodes. All are checked first, then removed one at a time."`
+	DrainOnly bool          `option:"drain_only" default:"false" added:"0.2.0" doc:"Make every check and drain the nodes, then stop. The same task without it goes on from there."`
+	Timeout   time.Duration `option:"timeout" default:"2h" doc:"How long the whole task may take."`
 }
 
 var _ = register(ansible.Module[removeNodeOptions, removal.Result]{
@@ -42,7 +43,8 @@ var _ = register(ansible.Module[removeNodeOptions, removal.Result]{
 	Summary: "Take nodes out of a Talos cluster for good",
 	Description: []string{
 		"Under the cluster's lock, it drains each node, takes it out of etcd, wipes it, and deletes its Node. A rerun does what is left.",
-		"If the drain of a Ready node fails, the node is left intact. If that of a node that is not Ready fails, the task warns and goes on. " +
+		"If the drain of a Ready node fails, the node is left intact. If that of a node that is not Ready fails, the task warns and goes on, " +
+			"after two minutes at most, since its pods cannot stop. " +
 			"A volume with its only copy on the node stops both.",
 		"A machine that does not answer is not wiped. It is removed only if its kubelet is silent too, and its etcd member only by O(member_id).",
 	},
@@ -62,6 +64,8 @@ var _ = register(ansible.Module[removeNodeOptions, removal.Result]{
 		if err != nil {
 			return err
 		}
+
+		request.StopAfterDrain = opts.DrainOnly
 
 		return opts.run(ctx, call, opts.Nodes, request, result)
 	},

@@ -54,7 +54,11 @@ func (o wipeOptions) run(ctx context.Context, call *ansible.Call, nodes []string
 	}
 
 	verb := "reset"
-	if opts.DeleteNode {
+
+	switch {
+	case opts.StopAfterDrain:
+		verb = "drained"
+	case opts.DeleteNode:
 		verb = "removed"
 	}
 

@@ -8,4 +8,5 @@ var (
 	IdentityChanged  = finding.Define("plan_changes_identity", "A Terraform plan gives the replacement another name, VM ID or host.")
 	SecretsMissing   = finding.Define("secrets_not_in_state", "The Terraform state does not hold the cluster's machine secrets.")
 	AlreadyDestroyed = finding.Define("plan_only_creates", "A resource that is to be replaced is not in the Terraform state, so the plan only creates it.")
+	ProgramFailed    = finding.Define("terraform_failed", "OpenTofu or Terraform failed to plan or to apply.")
 )

@@ -1,4 +1,4 @@
-// Package tfplan reads a saved OpenTofu or Terraform plan, and judges what it touches.
+// Package tfplan makes, judges and applies saved OpenTofu and Terraform plans.
 //
 // A plan holds every secret of the state. Only addresses, attribute names and
 // the values that the caller asks for by name ever leave this package.

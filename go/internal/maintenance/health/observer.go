@@ -129,6 +129,11 @@ func Select(all, only []cluster.Member, exclude []string) (judged []cluster.Memb
 		return slices.ContainsFunc(members, func(other cluster.Member) bool { return other.Is(m.Name) || other.Is(m.Address) })
 	}
 
+	// A node that has left the cluster can live on in a storage operator's objects.
+	for _, name := range exclude {
+		leftOut[name] = true
+	}
+
 	candidates := slices.Clone(all)
 
 	for _, wanted := range only {

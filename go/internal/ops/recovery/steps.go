@@ -80,13 +80,24 @@ func (r *run) salvageOne(ctx context.Context, node Node, path string) (manifest 
 	return manifest, err
 }
 
+// guardWipe refuses to wipe a member that has found a leader since the plan was made.
+func (r *run) guardWipe(node Node) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if read(ctx, r.cluster, node.Member).State == Serving {
+			return r.tracker.Judge(node.Name+" was not wiped.", quorumExists(node.Name+" reaches a leader again"))
+		}
+
+		return ctx.Err()
+	}
+}
+
 // wipeAll empties every survivor before anything is restored, so that the old cluster can never meet the new.
 func (r *run) wipeAll(ctx context.Context, survivors []Node) error {
 	request := wipe.Request{Scope: wipe.Ephemeral, Reboot: true, Graceful: false}
 
 	// One at a time, since each may be the only way to the others.
 	for _, node := range survivors {
-		if err := request.Run(ctx, r.cluster, r.tracker, node.Node); err != nil {
+		if err := request.Run(ctx, r.cluster, r.tracker, node.Node, r.guardWipe(node)); err != nil {
 			return err
 		}
 

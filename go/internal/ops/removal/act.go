@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/cluster/wipe"
@@ -25,13 +26,13 @@ const (
 	cleanUpTimeout   = 15 * time.Second
 )
 
-func (r *run) takeOut(ctx context.Context, plan Plan) error {
+func (r *run) takeOut(ctx context.Context, plan NodePlan) error {
 	if err := r.session.Renew(); err != nil {
 		return err
 	}
 
-	if r.opts.Cleared != nil {
-		if err := r.opts.Cleared(ctx, plan, r.view.Etcd); err != nil {
+	if r.opts.BeforeChange != nil {
+		if err := r.opts.BeforeChange(ctx, plan, r.state.Etcd); err != nil {
 			return err
 		}
 	}
@@ -40,7 +41,7 @@ func (r *run) takeOut(ctx context.Context, plan Plan) error {
 		return r.wipeInPlace(ctx, plan)
 	}
 
-	if err := r.drain(ctx, plan); err != nil {
+	if err := r.drain(ctx, plan); err != nil || r.opts.StopAfterDrain {
 		return err
 	}
 
@@ -95,10 +96,10 @@ func (r *run) forget(ctx context.Context, node string) error {
 }
 
 // leaves reports whether the node's member can take itself out. A graceful reset with one that cannot wipes nothing.
-func (p Plan) leaves() bool { return p.Etcd().Alive && !p.Etcd().Learner }
+func (p NodePlan) leaves() bool { return p.Etcd().Alive && !p.Etcd().Learner }
 
 // wipeInPlace is a reboot with a wipe on the way, and is guarded and resumed as a reboot is.
-func (r *run) wipeInPlace(ctx context.Context, plan Plan) error {
+func (r *run) wipeInPlace(ctx context.Context, plan NodePlan) error {
 	request := r.opts.Wipe
 	request.Graceful = plan.leaves()
 
@@ -110,7 +111,7 @@ func (r *run) wipeInPlace(ctx context.Context, plan Plan) error {
 		return err
 	}
 
-	state, err := etcd.AwaitVoter(ctx, r.cluster.Talos, r.tracker, r.view.Known, etcd.Selector{Name: plan.Name})
+	state, err := etcd.AwaitVoter(ctx, r.cluster.Talos, r.tracker, r.state.Known, etcd.Selector{Name: plan.Name})
 	r.result.MembersAfter = state.Members
 
 	if _, kept := state.ByID(plan.Etcd().ID); kept && err == nil {
@@ -120,7 +121,7 @@ func (r *run) wipeInPlace(ctx context.Context, plan Plan) error {
 	return err
 }
 
-func (r *run) drain(ctx context.Context, plan Plan) error {
+func (r *run) drain(ctx context.Context, plan NodePlan) error {
 	if plan.Object == nil || r.opts.SkipDrain || plan.Err != nil && plan.Intent != nil {
 		return nil
 	}
@@ -137,7 +138,7 @@ func (r *run) drain(ctx context.Context, plan Plan) error {
 
 	defer r.tracker.Step(plan.Name, "drain what can be drained")()
 
-	// Its blockers are not this run's, so it keeps an account of its own.
+	// Its blockers must not become this run's.
 	own := r.tracker.Aside()
 	opts.Timeout, opts.WaitForReplacements = min(cmp.Or(opts.Timeout, deadDrainTimeout), deadDrainTimeout), false
 
@@ -156,42 +157,44 @@ func (r *run) drain(ctx context.Context, plan Plan) error {
 	})
 }
 
-func (r *run) reset(ctx context.Context, plan Plan) error {
+func (r *run) reset(ctx context.Context, plan NodePlan) error {
 	request := r.opts.Wipe
 	request.Graceful = plan.leaves() || !plan.ControlPlane && !plan.dead && !r.opts.SkipDrain
 
+	guard := func(ctx context.Context) error { return r.guard(ctx, plan) }
+
 	installation, err := wipe.Installation(ctx, r.cluster.Talos.Node(plan.Address))
 	if err != nil {
-		return r.giveBack(ctx, plan, fmt.Errorf("%s was not reset: %w", plan.Name, err))
+		return r.abort(ctx, plan, fmt.Errorf("%s was not reset: %w", plan.Name, err))
 	}
 
-	if err := r.lastLook(ctx, plan); err != nil {
-		return r.giveBack(ctx, plan, err)
+	// An intent tells a rerun that the machine may be wiped, so none is written for a reset that is refused anyway.
+	if err = guard(ctx); err == nil {
+		err = writeIntent(ctx, r.session.Kube, plan.Target)
 	}
 
-	bounded, cancel := context.WithTimeout(ctx, cmp.Or(r.opts.RebootTimeout, maintenance.DefaultRebootTimeout))
+	if err != nil {
+		return r.abort(ctx, plan, err)
+	}
+
+	bounded, cancel := wait.WithTimeout(ctx, cmp.Or(r.opts.RebootTimeout, maintenance.DefaultRebootTimeout))
 	defer cancel()
 
-	err = request.Run(bounded, r.cluster, r.tracker, plan.Node)
-
+	err = request.Run(bounded, r.cluster, r.tracker, plan.Node, guard)
 	if err == nil && plan.leaves() {
 		err = r.awaitLeave(bounded, plan, installation)
 	}
 
-	if finding.Reason(err) == wipe.Failed {
-		return r.giveBack(ctx, plan, err)
+	if wipe.Intact(err) {
+		return r.abort(ctx, plan, err)
 	}
 
 	return err
 }
 
-// lastLook judges quorum again, since the drain may have been long, and writes the intent.
-func (r *run) lastLook(ctx context.Context, plan Plan) error {
+// guard checks the lock, the machine's boot and quorum. Quorum comes last, since the others can wait out an outage.
+func (r *run) guard(ctx context.Context, plan NodePlan) (err error) {
 	if err := r.session.Renew(); err != nil {
-		return err
-	}
-
-	if err := r.guardQuorum(ctx, plan); err != nil {
 		return err
 	}
 
@@ -199,44 +202,32 @@ func (r *run) lastLook(ctx context.Context, plan Plan) error {
 		return finding.Failf(finding.Unreachable, "%s went down or restarted during its drain, so it was not reset. Run again", plan.Name)
 	}
 
-	if err := fileIntent(ctx, r.session.Kube, plan.Target); err != nil {
-		return err
-	}
-
-	// That write waits out an outage of Kubernetes, however long.
-	return r.guardQuorum(ctx, plan)
-}
-
-func (r *run) guardQuorum(ctx context.Context, plan Plan) (err error) {
 	if id := plan.Etcd().ID; id != "" {
-		_, _, err = etcd.ReadyToRemove(ctx, r.cluster.Talos, r.tracker, r.view.Known, id)
+		_, _, err = etcd.ReadyToRemove(ctx, r.cluster.Talos, r.tracker, r.state.Known, id)
 	}
 
 	return err
 }
 
-// giveBack undoes the drain of a node that is not going after all.
-func (r *run) giveBack(ctx context.Context, plan Plan, cause error) error {
-	if plan.Object == nil || finding.Reason(cause) == lock.Lost || finding.Reason(context.Cause(ctx)) == lock.Lost {
+// abort withdraws the intent and lifts the cordon of a node that is not going after all.
+func (r *run) abort(ctx context.Context, plan NodePlan, cause error) error {
+	if plan.Object == nil {
 		return cause
 	}
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-	defer cancel()
+	// After a lost lock, the intent may be that of the run that took over.
+	if finding.Reason(cause) != lock.Lost && finding.Reason(context.Cause(ctx)) != lock.Lost {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+		defer cancel()
 
-	opts := r.opts.Drain
-	opts.WaitForReplacements = false
-
-	_, err := drain.Uncordon(ctx, r.session.Kube, r.tracker, []string{plan.Name}, opts)
-	if err = errors.Join(err, kubenode.Annotate(ctx, r.session.Kube, plan.Name, intentAnnotation, nil)); err != nil {
-		return fmt.Errorf("%w\n%s may still be cordoned (%s)", cause, plan.Name, err.Error())
+		cause = errors.Join(fmt.Errorf("%w\n%s keeps its data", cause, plan.Name), kubenode.Annotate(ctx, r.session.Kube, plan.Name, intentAnnotation, nil))
 	}
 
-	return fmt.Errorf("%w\n%s keeps its data, and no cordon of ours", cause, plan.Name)
+	return r.session.Abort(cause, plan.Name)
 }
 
 // dropMember removes a member that did not leave by itself.
-func (r *run) dropMember(ctx context.Context, plan Plan) error {
+func (r *run) dropMember(ctx context.Context, plan NodePlan) error {
 	if plan.Etcd().ID == "" {
 		return nil
 	}
@@ -245,7 +236,7 @@ func (r *run) dropMember(ctx context.Context, plan Plan) error {
 		return err
 	}
 
-	state, err := etcd.Remove(ctx, r.cluster.Talos, r.tracker, r.view.Known, plan.Etcd().ID)
+	state, err := etcd.Remove(ctx, r.cluster.Talos, r.tracker, r.state.Known, plan.Etcd().ID)
 	r.result.MembersAfter = state.Members
 
 	return err

@@ -48,7 +48,7 @@ func intentOf(node *corev1.Node) (*Intent, error) {
 	}
 }
 
-func fileIntent(ctx context.Context, client *kube.Client, target Target) error {
+func writeIntent(ctx context.Context, client *kube.Client, target Target) error {
 	if target.Object == nil {
 		return nil
 	}

@@ -69,14 +69,14 @@ func TestJudge(t *testing.T) {
 }
 
 func TestAnotherNodesMemberIsNotClaimedByAddress(t *testing.T) {
-	view := removal.View{Etcd: etcd.State{Members: []etcd.Member{{ID: "1", Node: "cp4", Address: "192.0.2.3"}, {ID: "2", Address: "192.0.2.3"}}}}
+	current := removal.ClusterState{Etcd: etcd.State{Members: []etcd.Member{{ID: "1", Node: "cp4", Address: "192.0.2.3"}, {ID: "2", Address: "192.0.2.3"}}}}
 
-	assert.Equal(t, view.Etcd.Members[1:], view.MembersOf(cluster.Member{Name: "cp3", Address: "192.0.2.3"}))
+	assert.Equal(t, current.Etcd.Members[1:], current.MembersOf(cluster.Member{Name: "cp3", Address: "192.0.2.3"}))
 }
 
 func TestOnlyLostDataStopsTheRemovalOfADeadNode(t *testing.T) {
-	foreseen := []finding.Finding{{Code: forecast.PDBNeverAllows, Severity: finding.Blocker}, {Code: forecast.VolumePinned, Severity: finding.Warning}}
+	predicted := []finding.Finding{{Code: forecast.PDBNeverAllows, Severity: finding.Blocker}, {Code: forecast.VolumePinned, Severity: finding.Warning}}
 
-	assert.Len(t, finding.Blockers(removal.WeighForecast(foreseen, false)), 2)
-	assert.Equal(t, []finding.Finding{{Code: forecast.VolumePinned, Severity: finding.Blocker}}, finding.Blockers(removal.WeighForecast(foreseen, true)))
+	assert.Len(t, finding.Blockers(removal.WeighForecast(predicted, false)), 2)
+	assert.Equal(t, []finding.Finding{{Code: forecast.VolumePinned, Severity: finding.Blocker}}, finding.Blockers(removal.WeighForecast(predicted, true)))
 }

@@ -12,7 +12,7 @@ import (
 func TestJudgeLeave(t *testing.T) {
 	for name, c := range map[string]struct {
 		state        etcd.State
-		machine      removal.Sighting
+		machine      removal.MachineState
 		over, failed bool
 	}{
 		"a member that is gone has left":           {fiveVoters(false).Without("5"), removal.NotBack, true, false},

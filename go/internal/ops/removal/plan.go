@@ -1,105 +1,125 @@
 package removal
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"net/url"
+	"fmt"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"daytwo.talos/internal/base/finding"
-	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
-	"daytwo.talos/internal/k8s/drain"
-	"daytwo.talos/internal/k8s/kubenode"
+	"daytwo.talos/internal/k8s/cordon"
+	"daytwo.talos/internal/maintenance"
 )
 
-// Plan is one node's removal, judged.
+// Kind is the operation that a removal runs under.
+const Kind = "remove_node"
+
+const removeAction = "remove"
+
+// Plan is a removal as one wave for each node.
 type Plan struct {
-	Target
+	maintenance.Plan
 
-	// Workloads are those that have pods to lose on it.
-	Workloads []string
-
-	// dead is set if its kubelet is gone, or not Ready.
-	dead     bool
-	findings []finding.Finding
+	Removals map[string]Removal `json:"removals" doc:"By node name, what its wave needs."`
 }
 
-func (r *run) plan(ctx context.Context, target Target, state etcd.State) (Plan, error) {
-	plan := Plan{Target: target, findings: target.Judge(state, r.opts), dead: target.Err != nil || !kube.NodeReady(target.Object)}
-	client := r.session.Kube
+// Removal is what one wave needs.
+type Removal struct {
+	Node     string `json:"node" doc:"What finds the node again: its name, or its address if the cluster does not list it."`
+	Snapshot bool   `json:"snapshot" doc:"Whether etcd is to be saved first, as it is before a control plane node goes."`
+}
 
-	// What was on a machine that we wiped was judged before that.
-	if target.Object == nil || target.Err != nil && target.Intent != nil {
-		return plan, nil
+// Preview judges all the nodes, each on the etcd that those before it would leave. Those that order names go
+// first, in that order. It writes nothing, and returns the plan even if that is blocked.
+func Preview(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, nodes, order []string, opts Options) (Plan, error) {
+	opts.Check = true
+
+	// The run reports that it would change something, which a plan must not.
+	r := &run{cluster: cl, tracker: tracker.Aside(), opts: opts, order: order}
+	blocked := r.run(ctx, nodes)
+	tracker.Report(r.tracker.Findings()...)
+
+	if len(r.targets) == 0 {
+		return Plan{}, blocked
 	}
 
-	if target.Err != nil && len(finding.Blockers(plan.findings)) == 0 {
-		alive, err := kubenode.IsAlive(ctx, client, r.tracker, target.Name)
-		if err != nil {
-			return plan, err
+	base, err := maintenance.NewPlan(ctx, cl, Kind, "")
+	base.Endpoints = r.result.Endpoints
+
+	return PlanOf(base, r.targets, order, opts), cmp.Or(blocked, err)
+}
+
+// PlanOf completes a plan from what is left of the nodes, which are in the order in which they were given.
+func PlanOf(base maintenance.Plan, targets []Target, order []string, opts Options) Plan {
+	plan := Plan{Plan: base, Removals: map[string]Removal{}}
+
+	var (
+		waves    []maintenance.Wave
+		cordoned []string
+	)
+
+	for _, target := range targets {
+		plan.Exclude = append(plan.Exclude, target.Name)
+	}
+
+	for _, target := range inOrder(targets, order) {
+		outcome := maintenance.OutcomeOf(target.Node)
+
+		if !target.NothingToDo(opts) {
+			outcome.Status, outcome.Action = maintenance.Pending, removeAction
+			plan.Removals[target.Name] = target.removal()
+
+			// A member that is about to go need not be well.
+			unhealthy := fmt.Sprint(etcd.MemberUnhealthy, ":", target.Name)
+			plan.StartAccept = append(plan.StartAccept, unhealthy)
+
+			for i := range waves {
+				waves[i].Accept = append(waves[i].Accept, unhealthy)
+			}
+
+			waves = append(waves, maintenance.Wave{Nodes: []string{target.Name}, Action: removeAction, Reboots: true})
 		}
 
-		if plan.dead = !alive; alive {
-			plan.findings = append(plan.findings, kubenode.StillAlive(target.Name))
+		if target.Object != nil && cordon.Of(target.Object).Is(opts.Drain.Owner) {
+			cordoned = append(cordoned, target.Name)
 		}
+
+		plan.Nodes = append(plan.Nodes, outcome)
 	}
 
-	if server, err := url.Parse(client.Config.Host); err == nil && target.Is(server.Hostname()) {
-		plan.findings = append(plan.findings, finding.Finding{
-			Code: EndpointGoes, Severity: finding.Warning, Node: target.Name,
-			Message: "the kubeconfig points at it. This run uses the other control plane nodes, but other clients will not.",
-			Remedy:  "Point the cluster's endpoint at a VIP or a load balancer.",
-		})
+	if len(waves) > 0 {
+		plan.Passes = []maintenance.Pass{{Waves: waves}}
 	}
 
-	return plan, r.foresee(ctx, &plan)
+	plan.Target = strings.Join(plan.Exclude, ",")
+
+	// A node that was given by its address has no name once it is gone, so the record's target is the better one.
+	if open := strings.Split(plan.OpenTarget, ","); plan.OpenOperation == Kind && slices.EqualFunc(targets, open, Target.mayBe) {
+		plan.Target, plan.Exclude = plan.OpenTarget, open
+	}
+
+	plan.Finish()
+	plan.NoteUnfinished(cordoned)
+
+	return plan
 }
 
-func (r *run) foresee(ctx context.Context, plan *Plan) error {
-	client, names, opts := r.session.Kube, []string{plan.Name}, r.opts.Drain.Options
-	opts.Policy = r.tracker.Policy
-	// Without a drain, no budget gives a storage operator the time to move its data.
-	opts.DisableEviction = opts.DisableEviction || r.opts.SkipDrain
+func (t Target) mayBe(name string) bool { return t.Name == name || t.Gone() && t.Name == t.Address }
 
-	snapshot, err := drain.Survey(ctx, client, names)
-	if err == nil && !plan.dead && !r.opts.SkipDrain {
-		err = snapshot.Probe(ctx, client, names, opts)
+func (t Target) removal() Removal {
+	if t.Object == nil && len(t.Members) == 0 {
+		return Removal{Node: t.Address, Snapshot: t.ControlPlane}
 	}
 
-	if err != nil {
-		return err
-	}
-
-	data, err := snapshot.LocalData(plan.Name)
-	if err != nil {
-		return err
-	}
-
-	foreseen := snapshot.Drain(names, opts)
-
-	for ref := range maps.Keys(foreseen.Workloads) {
-		plan.Workloads = append(plan.Workloads, ref.String())
-	}
-
-	slices.Sort(plan.Workloads)
-
-	plan.findings = slices.Concat(plan.findings, WeighForecast(foreseen.Findings, plan.dead || r.opts.SkipDrain), data)
-
-	return nil
+	return Removal{Node: t.Name, Snapshot: t.ControlPlane}
 }
 
-// Volumes lists every PersistentVolume.
-func Volumes(ctx context.Context, client *kube.Client) ([]corev1.PersistentVolume, error) {
-	list, err := kube.Call(ctx, func(ctx context.Context) (*corev1.PersistentVolumeList, error) {
-		return client.CoreV1().PersistentVolumes().List(ctx, metav1.ListOptions{})
-	})
-	if err != nil {
-		return nil, err
-	}
+// inOrder puts the targets that order names first, and keeps the others as they are.
+func inOrder(targets []Target, order []string) []Target {
+	rank := func(t Target) int { return slices.Index(append(slices.Clone(order), t.Name), t.Name) }
 
-	return list.Items, nil
+	return slices.SortedStableFunc(slices.Values(targets), func(a, b Target) int { return cmp.Compare(rank(a), rank(b)) })
 }

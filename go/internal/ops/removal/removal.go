@@ -30,8 +30,8 @@ type Options struct {
 	DeleteNode bool
 	// MemberID confirms the etcd member of a node that does not answer.
 	MemberID string
-	// Cleared, if set, is called under the lock for each node that has passed every check, before it is touched.
-	Cleared func(ctx context.Context, plan Plan, before etcd.State) error
+	// BeforeChange, if set, is called under the lock for each node that has passed every check, before it is touched.
+	BeforeChange func(ctx context.Context, plan NodePlan, before etcd.State) error
 }
 
 // Outcome is what became of one node.
@@ -66,77 +66,104 @@ type run struct {
 	tracker *progress.Tracker
 	opts    Options
 	session *maintenance.Session
-	view    View
+	state   ClusterState
+	// order names the nodes that go first.
+	order []string
+	// targets are the nodes as they were first found.
+	targets []Target
 	result  Result
 }
 
 // Run judges all the nodes, and then takes them out one at a time. With nothing to do it takes no lock.
 func Run(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	if err := cl.Talos.RequireAdmin(opts.Purpose); err != nil {
-		return Result{}, err
-	}
-
-	if opts.MemberID != "" && len(nodes) > 1 {
-		return Result{}, finding.Failf(finding.InvalidArgument, "member_id goes with a single node")
-	}
-
 	r := &run{cluster: cl, tracker: tracker, opts: opts}
-
-	targets, err := r.observe(ctx, nodes)
-	r.result.MembersBefore, r.result.MembersAfter = r.view.Etcd.Members, r.view.Etcd.Members
-
-	if err != nil {
-		return r.result, err
-	}
-
-	var absent []finding.Finding
-
-	r.result.Endpoints = cl.Talos.Endpoints()
-
-	for _, target := range targets {
-		r.note(Plan{Target: target}, unchanged)
-		r.result.Endpoints = EndpointsWithout(r.result.Endpoints, target.Member)
-
-		if target.Gone() {
-			absent = append(absent, finding.Finding{
-				Code: Absent, Severity: finding.Warning, Node: target.Name,
-				Message: "it is not in the cluster, which has " + finding.Names(cluster.Names(r.view.Nodes)) + ".",
-			})
-		}
-
-		if !opts.Wipe.Returns() {
-			opts.Abandon = append(opts.Abandon, target.Name)
-		}
-	}
-
-	// A node that is to return is either to be wiped, or on its way back from that.
-	idle := !slices.ContainsFunc(targets, func(t Target) bool { return !t.NothingToDo(opts) || opts.Wipe.Returns() && !t.Gone() })
-	if err := tracker.Judge(nothingChanged, absent...); err != nil || idle {
-		return r.result, err
-	}
-
-	if r.session, err = maintenance.Begin(ctx, cl, tracker, opts.Options); err != nil {
-		return r.result, err
-	}
-
-	err = r.session.End(r.underLock(r.session.Context(), nodes))
+	err := r.run(ctx, nodes)
 
 	return r.result, err
 }
 
+func (r *run) run(ctx context.Context, nodes []string) error {
+	if err := r.cluster.Talos.RequireAdmin(r.opts.Purpose); err != nil {
+		return err
+	}
+
+	if r.opts.MemberID != "" && len(nodes) > 1 {
+		return finding.Failf(finding.InvalidArgument, "member_id goes with a single node")
+	}
+
+	var plans []NodePlan
+
+	return maintenance.Perform(ctx, r.cluster, r.tracker, r.opts.Options, maintenance.Work{
+		Headline: nothingChanged,
+		Plan: func(ctx context.Context, session *maintenance.Session) (assessment maintenance.Assessment, err error) {
+			if session == nil {
+				return r.findTargets(ctx, nodes)
+			}
+
+			r.session = session
+			plans, err = r.planAll(ctx, nodes, nothingChanged)
+
+			return maintenance.Assessment{Changes: len(plans) > 0, Findings: append(r.absent(), findingsOf(plans)...)}, err
+		},
+		Act: func(ctx context.Context, _ *maintenance.Session) error { return r.act(ctx, plans) },
+	})
+}
+
+// findTargets only says whether anything is left of the nodes. Judging them can take long, and is done under the lock.
+func (r *run) findTargets(ctx context.Context, nodes []string) (assessment maintenance.Assessment, err error) {
+	targets, err := r.observe(ctx, nodes)
+	r.result.MembersBefore, r.result.MembersAfter = r.state.Etcd.Members, r.state.Etcd.Members
+
+	if err != nil {
+		return assessment, err
+	}
+
+	r.targets, r.result.Endpoints = targets, r.cluster.Talos.Endpoints()
+
+	for _, target := range targets {
+		r.setOutcome(NodePlan{Target: target}, unchanged)
+		r.result.Endpoints = EndpointsWithout(r.result.Endpoints, target.Member)
+
+		// A node that is to return is either to be wiped, or on its way back from that.
+		assessment.Changes = assessment.Changes || !target.NothingToDo(r.opts) || r.opts.Wipe.Returns() && !target.Gone()
+
+		if !r.opts.Wipe.Returns() {
+			assessment.Abandon = append(assessment.Abandon, target.Name)
+		}
+	}
+
+	assessment.Findings = r.absent()
+	assessment.Provisional = assessment.Changes && !r.tracker.Policy.Blocks(assessment.Findings...)
+
+	return assessment, nil
+}
+
+func (r *run) absent() (findings []finding.Finding) {
+	for _, target := range r.targets {
+		if target.Gone() {
+			findings = append(findings, finding.Finding{
+				Code: Absent, Severity: finding.Warning, Node: target.Name,
+				Message: "it is not in the cluster, which has " + finding.Names(cluster.Names(r.state.Nodes)) + ".",
+			})
+		}
+	}
+
+	return findings
+}
+
 func (r *run) observe(ctx context.Context, nodes []string) (targets []Target, err error) {
-	if r.view, err = Look(ctx, r.cluster); err != nil {
+	if r.state, err = Observe(ctx, r.cluster); err != nil {
 		return nil, err
 	}
 
 	for _, given := range nodes {
-		target, err := r.view.Find(ctx, r.cluster, given)
+		target, err := r.state.Find(ctx, r.cluster, given)
 		if err != nil {
 			return nil, err
 		}
 
-		if !r.view.Etcd.HasQuorum() && (r.opts.DeleteNode || target.ControlPlane) {
-			return nil, r.tracker.Judge(nothingChanged, r.view.Etcd.FinallyLost())
+		if !r.state.Etcd.HasQuorum() && (r.opts.DeleteNode || target.ControlPlane) {
+			return nil, r.tracker.Judge(nothingChanged, r.state.Etcd.FinallyLost())
 		}
 
 		if !slices.ContainsFunc(targets, func(earlier Target) bool { return earlier.Name == target.Name }) {
@@ -151,12 +178,7 @@ func (r *run) observe(ctx context.Context, nodes []string) (targets []Target, er
 	return targets, err
 }
 
-func (r *run) underLock(ctx context.Context, nodes []string) error {
-	plans, err := r.judge(ctx, nodes, nothingChanged)
-	if err != nil {
-		return err
-	}
-
+func (r *run) act(ctx context.Context, plans []NodePlan) error {
 	for i, plan := range plans {
 		if r.opts.Check {
 			r.tracker.MarkChanged()
@@ -169,40 +191,51 @@ func (r *run) underLock(ctx context.Context, nodes []string) error {
 		}
 
 		// The earlier nodes have changed what this one's removal means.
-		again := plans[i : i+1]
-		if i > 0 {
-			if again, err = r.judge(ctx, []string{plan.Name}, plan.Name+" was not touched."); err != nil {
-				return err
-			}
-		}
-
-		for _, plan := range again {
-			if err := r.takeOut(ctx, plan); err != nil {
-				return err
-			}
-
-			r.note(plan, done)
+		if err := r.actOn(ctx, plan, i > 0 && !r.opts.StopAfterDrain); err != nil {
+			return err
 		}
 	}
 
 	return nil
 }
 
-// judge plans for the nodes that have anything left to do, each on the etcd that those before it would leave.
-func (r *run) judge(ctx context.Context, nodes []string, headline string) ([]Plan, error) {
+func (r *run) actOn(ctx context.Context, plan NodePlan, planAgain bool) error {
+	if planAgain {
+		headline := plan.Name + " was not touched."
+
+		plans, err := r.planAll(ctx, []string{plan.removal().Node}, headline)
+		if err == nil {
+			err = r.tracker.Judge(headline, findingsOf(plans)...)
+		}
+
+		if err != nil || len(plans) == 0 {
+			return err
+		}
+
+		plan = plans[0]
+	}
+
+	if err := r.takeOut(ctx, plan); err != nil || r.opts.StopAfterDrain {
+		return err
+	}
+
+	r.setOutcome(plan, done)
+
+	return nil
+}
+
+// planAll plans for the nodes that have anything left to do, each on the etcd that those before it would leave.
+func (r *run) planAll(ctx context.Context, nodes []string, headline string) ([]NodePlan, error) {
 	targets, err := r.observe(ctx, nodes)
 	if err != nil {
 		return nil, err
 	}
 
-	var (
-		plans    []Plan
-		findings []finding.Finding
-	)
+	var plans []NodePlan
 
-	state := r.view.Etcd
+	state := r.state.Etcd
 
-	for _, target := range targets {
+	for _, target := range inOrder(targets, r.order) {
 		if target.NothingToDo(r.opts) || r.returned(target.Name) {
 			continue
 		}
@@ -212,16 +245,24 @@ func (r *run) judge(ctx context.Context, nodes []string, headline string) ([]Pla
 			return nil, fmt.Errorf("%s %w", headline, err)
 		}
 
-		r.note(plan, pending)
+		r.setOutcome(plan, pending)
 
-		plans, findings = append(plans, plan), append(findings, plan.findings...)
+		plans = append(plans, plan)
 
 		if !r.opts.Wipe.Returns() {
 			state = state.Without(target.Etcd().ID)
 		}
 	}
 
-	return plans, r.tracker.Judge(headline, findings...)
+	return plans, nil
+}
+
+func findingsOf(plans []NodePlan) (findings []finding.Finding) {
+	for _, plan := range plans {
+		findings = append(findings, plan.findings...)
+	}
+
+	return findings
 }
 
 // returned reports whether this run has just seen an earlier run's reset of the node to its end.
@@ -231,7 +272,7 @@ func (r *run) returned(name string) bool {
 	})
 }
 
-func (r *run) note(plan Plan, status string) {
+func (r *run) setOutcome(plan NodePlan, status string) {
 	outcome := Outcome{
 		Name: plan.Name, Address: plan.Address, Role: plan.Role(), Status: status,
 		Reachable: plan.Err == nil, MemberID: plan.Etcd().ID, Workloads: plan.Workloads,

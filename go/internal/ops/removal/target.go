@@ -41,8 +41,8 @@ func (t Target) Etcd() etcd.Member {
 	return t.Members[0]
 }
 
-// View is the cluster at one moment.
-type View struct {
+// ClusterState is the cluster at one moment.
+type ClusterState struct {
 	// Nodes are those that Kubernetes lists.
 	Nodes []cluster.Member
 	// Known adds those that only Talos's discovery lists.
@@ -50,43 +50,43 @@ type View struct {
 	Etcd  etcd.State
 }
 
-// Look reads etcd first, and returns only that if it has no quorum: Kubernetes would be waited for in vain.
-func Look(ctx context.Context, cl *cluster.Cluster) (View, error) {
+// Observe reads etcd first, and returns only that if it has no quorum: Kubernetes would be waited for in vain.
+func Observe(ctx context.Context, cl *cluster.Cluster) (ClusterState, error) {
 	discovered, err := cl.TalosMembers(ctx)
 	if err != nil {
-		return View{}, err
+		return ClusterState{}, err
 	}
 
-	view := View{Known: discovered}
+	current := ClusterState{Known: discovered}
 
 	// Discovery may be off, and then the nodes that it lacks may hold the quorum.
-	if view.Etcd, err = etcd.ObserveSettled(ctx, cl.Talos, discovered); err != nil || !view.Etcd.HasQuorum() && slices.ContainsFunc(view.Etcd.Members, isAlive) {
-		return view, err
+	if current.Etcd, err = etcd.ObserveSettled(ctx, cl.Talos, discovered); err != nil || !current.Etcd.HasQuorum() && slices.ContainsFunc(current.Etcd.Members, isAlive) {
+		return current, err
 	}
 
-	if view.Nodes, err = cl.Members(ctx); err != nil {
-		return view, err
+	if current.Nodes, err = cl.Members(ctx); err != nil {
+		return current, err
 	}
 
-	view.Known = slices.Clone(view.Nodes)
+	current.Known = slices.Clone(current.Nodes)
 
 	for _, node := range discovered {
-		if !slices.ContainsFunc(view.Known, func(known cluster.Member) bool { return known.Is(node.Name) || known.Is(node.Address) }) {
-			view.Known = append(view.Known, node)
+		if !slices.ContainsFunc(current.Known, func(known cluster.Member) bool { return known.Is(node.Name) || known.Is(node.Address) }) {
+			current.Known = append(current.Known, node)
 		}
 	}
 
 	// An address from discovery can be a VIP, which ties a member to whichever node holds that now.
-	view.Etcd, err = etcd.ObserveSettled(ctx, cl.Talos, view.Known)
+	current.Etcd, err = etcd.ObserveSettled(ctx, cl.Talos, current.Known)
 
-	return view, err
+	return current, err
 }
 
 func isAlive(member etcd.Member) bool { return member.Alive }
 
 // MembersOf lists the etcd members that claim a node's name or, lacking a node of their own, its address.
-func (v View) MembersOf(node cluster.Member) []etcd.Member {
-	return slices.DeleteFunc(slices.Clone(v.Etcd.Members), func(m etcd.Member) bool {
+func (c ClusterState) MembersOf(node cluster.Member) []etcd.Member {
+	return slices.DeleteFunc(slices.Clone(c.Etcd.Members), func(m etcd.Member) bool {
 		if m.Node != "" {
 			return m.Node != node.Name
 		}
@@ -105,13 +105,13 @@ func EndpointsWithout(endpoints []string, without cluster.Member) []string {
 }
 
 // Find observes the node that a name or an address stands for.
-func (v View) Find(ctx context.Context, cl *cluster.Cluster, given string) (Target, error) {
+func (c ClusterState) Find(ctx context.Context, cl *cluster.Cluster, given string) (Target, error) {
 	host, err := address.ParseNode(given)
 	if err != nil {
 		return Target{}, finding.Failf(finding.InvalidArgument, "node: %w", err)
 	}
 
-	listed, known, err := v.listed(host)
+	listed, known, err := c.listed(host)
 	if err != nil {
 		return Target{}, err
 	}
@@ -130,20 +130,20 @@ func (v View) Find(ctx context.Context, cl *cluster.Cluster, given string) (Targ
 	case known && !strings.EqualFold(target.Name, listed.Name):
 		// Addresses are reused, and the machine that has this one now must not be wiped.
 		target.Node = cluster.Node{Member: listed, Err: fmt.Errorf("its address %s now belongs to %s", listed.Address, target.Name)}
-	case !known && slices.ContainsFunc(v.Known, func(m cluster.Member) bool { return m.Name == target.Name }):
+	case !known && slices.ContainsFunc(c.Known, func(m cluster.Member) bool { return m.Name == target.Name }):
 		return target, finding.Failf(finding.InvalidArgument,
 			"node: %s leads to %s now, but is not that node's own address, and a shared one can move. Give the node's name", host, target.Name)
 	}
 
-	target.Members = v.MembersOf(target.Member)
+	target.Members = c.MembersOf(target.Member)
 	target.ControlPlane = target.ControlPlane || len(target.Members) > 0
 	target.Intent, err = intentOf(target.Object)
 
 	return target, err
 }
 
-func (v View) listed(host string) (member cluster.Member, known bool, err error) {
-	matches := slices.DeleteFunc(slices.Clone(v.Known), func(m cluster.Member) bool { return !m.Is(host) })
+func (c ClusterState) listed(host string) (member cluster.Member, known bool, err error) {
+	matches := slices.DeleteFunc(slices.Clone(c.Known), func(m cluster.Member) bool { return !m.Is(host) })
 
 	if len(matches) > 1 {
 		return member, false, finding.Failf(finding.InvalidArgument, "node: %s fits %s, so give one of those names", host, finding.Names(cluster.Names(matches)))
@@ -153,7 +153,7 @@ func (v View) listed(host string) (member cluster.Member, known bool, err error)
 		return matches[0], true, nil
 	}
 
-	for _, stale := range v.Etcd.Named(host) {
+	for _, stale := range c.Etcd.Named(host) {
 		return cluster.Member{Name: cmp.Or(stale.Node, stale.Name, host), Address: stale.Address, ControlPlane: true}, stale.Node != "", nil
 	}
 

@@ -20,8 +20,10 @@ import (
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
+	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/k8s/forecast/workload"
 	"daytwo.talos/internal/k8s/kubenode"
+	"daytwo.talos/internal/maintenance"
 )
 
 const reportFormat = 1
@@ -60,10 +62,10 @@ var reportBody string
 
 var page = report.Page(reportBody, nil)
 
-// Finish looks once more, gives the disrupted workloads time, writes the report, and marks the Node as replaced.
+// Finish checks the new node once more, gives the disrupted workloads time, writes the report, and marks the Node as replaced.
 func (r *Run) Finish(ctx context.Context) error {
-	return r.held(ctx, func(ctx context.Context) error {
-		sight, err := r.joined(ctx)
+	return r.underLock(ctx, func(ctx context.Context) error {
+		state, err := r.joined(ctx)
 		if err != nil || r.opts.Check {
 			return err
 		}
@@ -78,17 +80,19 @@ func (r *Run) Finish(ctx context.Context) error {
 		}
 
 		if r.opts.Report != "" {
-			if err := r.writeReport(ctx, sight, pods); err != nil {
+			if err := r.writeReport(ctx, state, pods); err != nil {
 				return fmt.Errorf("%s is replaced, but: %w. A rerun only writes the report", r.journal.Name, err)
 			}
 		}
 
 		// What is left to do by hand must not be lost among the earlier steps, or the earlier runs.
-		if i := slices.IndexFunc(r.journal.Findings, isCutOff); i >= 0 {
+		if i := slices.IndexFunc(r.journal.Findings, isInterruption); i >= 0 {
 			r.tracker.Report(r.journal.Findings[i])
 		}
 
-		r.Result.Next = Nothing
+		outcome := &r.Result.Nodes[0]
+		outcome.Status, outcome.Version, outcome.Schematic = maintenance.Done, state.Machine.Version.String(), state.Machine.Schematic
+		outcome.To, r.Result.Next = outcome.Version, Nothing
 
 		return kubenode.Annotate(ctx, r.kube, r.journal.Name, replacedAnnotation, replaced{Version: replacedVersion, At: time.Now().UTC().Truncate(time.Second)})
 	})
@@ -96,49 +100,59 @@ func (r *Run) Finish(ctx context.Context) error {
 
 const workloadInterval = 3 * time.Second
 
-func (r *Run) awaitWorkloads(ctx context.Context) ([]*corev1.Pod, error) {
+func (r *Run) awaitWorkloads(ctx context.Context) (pods []*corev1.Pod, err error) {
 	defer r.tracker.Step("", "wait for the disrupted workloads")()
 
-	for began := time.Now(); ; wait.Pause(ctx, workloadInterval) {
-		pods, err := r.pods(ctx, "")
-		if err != nil {
-			return nil, err
+	var late []finding.Finding
+
+	began := time.Now()
+
+	err = wait.Until(ctx, workloadInterval, 0, func(ctx context.Context) (_ bool, _ string, err error) {
+		if pods, err = r.pods(ctx, ""); err != nil {
+			return false, "", err
 		}
 
-		var late []finding.Finding
+		late = r.journal.lateWorkloads(pods)
 
-		for _, pod := range pods {
-			if owner := workload.Of(pod).String(); workload.Live(pod) && !workload.Ready(pod) && slices.Contains(r.journal.Workloads, owner) {
-				late = append(late, finding.Finding{
-					Code: WorkloadNotBack, Severity: finding.Warning, Object: owner, Message: fmt.Sprintf("its pod %s is not Ready.", pod.Name),
-					Remedy: "A claim on the old machine's disk has to be restored or made anew.",
-				})
-			}
-		}
-
-		if len(late) == 0 || time.Since(began) >= r.opts.WorkloadWait {
-			return pods, r.tracker.Judge(r.journal.Name+" has joined, but its workloads are not back.", late...)
-		}
+		return len(late) == 0 || time.Since(began) >= r.opts.WorkloadWait, fmt.Sprint(len(late), " pods are not Ready"), nil
+	})
+	if err != nil {
+		return nil, err
 	}
+
+	return pods, r.tracker.Judge(r.journal.Name+" has joined, but its workloads are not back.", late...)
 }
 
-func (r *Run) writeReport(ctx context.Context, sight Sight, pods []*corev1.Pod) error {
+func (j *Journal) lateWorkloads(pods []*corev1.Pod) (late []finding.Finding) {
+	for _, pod := range pods {
+		if owner := workload.Of(pod).String(); workload.Live(pod) && !workload.Ready(pod) && slices.Contains(j.Workloads, owner) {
+			late = append(late, finding.Finding{
+				Code: drain.NotBack, Severity: finding.Warning, Object: owner, Message: fmt.Sprintf("its pod %s is not Ready.", pod.Name),
+				Remedy: "A claim on the old machine's disk has to be restored or made anew.",
+			})
+		}
+	}
+
+	return late
+}
+
+func (r *Run) writeReport(ctx context.Context, state State, pods []*corev1.Pod) error {
 	identity, err := r.cluster.Identity(ctx)
 	if err != nil {
 		return err
 	}
 
 	journal := r.journal
-	member, _ := sight.Etcd.On(journal.Name)
+	member, _ := state.Etcd.On(journal.Name)
 	evidence := Report{
 		Format: reportFormat, Cluster: identity.Name, Node: journal.Name, Address: journal.Address, Role: journal.member().Role(),
 		Started: journal.Started, Finished: time.Now().UTC().Truncate(time.Second), Old: journal.Old,
 		New: Identifiers{
-			Reachable: true, Installation: sight.Installation, UUID: sight.Machine.MachineID, MemberID: member.ID,
-			MachineID: sight.object(journal.Name).Status.NodeInfo.MachineID,
+			Reachable: true, Installation: state.Installation, UUID: state.Machine.MachineID, MemberID: member.ID,
+			MachineID: state.object(journal.Name).Status.NodeInfo.MachineID, Version: state.Machine.Version.String(), Schematic: state.Machine.Schematic,
 		},
-		Evidence: journal.Evidence, MembersBefore: journal.MembersBefore, MembersAfter: sight.Etcd.Members,
-		Workloads: append([]string{}, journal.Workloads...), Nodes: nodeRows(sight.Nodes), Pods: []Row{}, Flux: r.fluxRows(ctx), Findings: journal.Findings,
+		Evidence: journal.Evidence, MembersBefore: journal.MembersBefore, MembersAfter: state.Etcd.Members,
+		Workloads: append([]string{}, journal.Workloads...), Nodes: nodeRows(state.Nodes), Pods: []Row{}, Flux: r.fluxRows(ctx), Findings: journal.Findings,
 	}
 
 	for _, pod := range pods {

@@ -11,11 +11,11 @@ import (
 )
 
 // await watches the new machine under every stop condition.
-func (r *Run) await(ctx context.Context, awaited func(Sight) string) (Sight, error) {
+func (r *Run) await(ctx context.Context, awaited func(State) string) (State, error) {
 	r.Result.Next = Join
 
-	return r.watch(ctx, "The replacement of "+r.journal.Name+" has not joined.", func(s Sight) ([]finding.Finding, string) {
-		findings := append(r.journal.OthersDown(s, true), r.journal.Impostors(s)...)
+	return r.poll(ctx, "The replacement of "+r.journal.Name+" has not joined.", func(s State) ([]finding.Finding, string) {
+		findings := append(r.journal.OthersDown(s, true), r.journal.JudgeIdentity(s)...)
 		if r.opts.Check {
 			return findings, ""
 		}
@@ -26,7 +26,7 @@ func (r *Run) await(ctx context.Context, awaited func(Sight) string) (Sight, err
 
 // Boot notes that the machine was made anew, and waits until it answers, with a config or without.
 func (r *Run) Boot(ctx context.Context) error {
-	return r.held(ctx, func(ctx context.Context) error {
+	return r.underLock(ctx, func(ctx context.Context) error {
 		if r.journal.Stage == TakingOut || r.journal.Stage == Out {
 			if _, err := r.decide(ctx, "The replacement has stopped."); err != nil || r.Result.Next != Join {
 				return cmp.Or(err, finding.Failf(OutOfOrder, "%s has not been made anew: the step %s comes first", r.journal.Name, r.Result.Next))
@@ -47,20 +47,20 @@ func (r *Run) Boot(ctx context.Context) error {
 
 		defer r.tracker.Step(r.journal.Name, "wait for the new machine")()
 
-		sight, err := r.await(ctx, func(s Sight) string {
+		state, err := r.await(ctx, func(s State) string {
 			if s.Unconfigured || s.Machine.Err == nil {
 				return ""
 			}
 
 			return r.journal.Awaited(s)
 		})
-		r.Result.Unconfigured = sight.Unconfigured
+		r.Result.Unconfigured = state.Unconfigured
 
-		return withWayOut(err)
+		return withRemedy(err)
 	})
 }
 
-func withWayOut(err error) error {
+func withRemedy(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("%w, and never makes the machine anew unless start_over is set", err)
 	}
@@ -68,23 +68,23 @@ func withWayOut(err error) error {
 	return err
 }
 
-func (r *Run) joined(ctx context.Context) (Sight, error) {
+func (r *Run) joined(ctx context.Context) (State, error) {
 	if r.journal.Stage != Recreated {
-		return Sight{}, finding.Failf(OutOfOrder, "%s has not been seen to boot: the step boot comes first", r.journal.Name)
+		return State{}, finding.Failf(OutOfOrder, "%s has not been seen to boot: the step boot comes first", r.journal.Name)
 	}
 
 	defer r.tracker.Step(r.journal.Name, "wait for it to join")()
 
-	sight, err := r.await(ctx, r.journal.Awaited)
+	state, err := r.await(ctx, r.journal.Awaited)
 
-	return sight, withWayOut(err)
+	return state, withRemedy(err)
 }
 
 // Join waits for the same name and address, a Ready Node, and on the control plane a voter with no learner left.
 func (r *Run) Join(ctx context.Context) error {
-	return r.held(ctx, func(ctx context.Context) error {
-		sight, err := r.joined(ctx)
-		if err != nil || r.opts.Check || !sight.object(r.journal.Name).Spec.Unschedulable {
+	return r.underLock(ctx, func(ctx context.Context) error {
+		state, err := r.joined(ctx)
+		if err != nil || r.opts.Check || !state.object(r.journal.Name).Spec.Unschedulable {
 			return err
 		}
 

@@ -1,11 +1,12 @@
 // Package replacement sees one node through being made anew, in steps between which a role recreates the machine.
 //
-// Every step looks at what is there before it trusts the journal, so that a rerun never destroys the replacement.
+// Every step observes the cluster before it trusts the journal, so that a rerun never destroys the replacement.
 package replacement
 
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"time"
 
 	"daytwo.talos/internal/base/finding"
@@ -44,6 +45,8 @@ type Journal struct {
 	Address      string      `json:"address"`
 	ControlPlane bool        `json:"control_plane"`
 	Old          Identifiers `json:"old"`
+	// EarlierMembers are the etcd members that the node had before the replacement was started over.
+	EarlierMembers []string `json:"earlier_members,omitempty"`
 	// WaitedUnconfigured is set if the old machine sat in maintenance mode, where it looks like a new one.
 	WaitedUnconfigured bool `json:"waited_unconfigured,omitempty"`
 	// RecreatingRun is the lock token of the run that began to make the machine, by which another knows that it was cut off.
@@ -64,6 +67,25 @@ type Identifiers struct {
 	MachineID    string `json:"machine_id,omitempty"`
 	UUID         string `json:"uuid,omitempty"`
 	MemberID     string `json:"member_id,omitempty"`
+	Version      string `json:"version,omitempty"`
+	Schematic    string `json:"schematic,omitempty"`
+}
+
+// imageOf notes what a machine runs.
+func imageOf(node cluster.Node) Identifiers {
+	if node.Err != nil {
+		return Identifiers{}
+	}
+
+	return Identifiers{Version: node.Version.String(), Schematic: node.Schematic}
+}
+
+func (j *Journal) addEvidence(evidence map[string]any) {
+	if j.Evidence == nil {
+		j.Evidence = map[string]any{}
+	}
+
+	maps.Copy(j.Evidence, evidence)
 }
 
 func (j *Journal) member() cluster.Member {

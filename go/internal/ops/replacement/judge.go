@@ -16,9 +16,9 @@ import (
 	"daytwo.talos/internal/ops/removal"
 )
 
-// Sight is what one look at the cluster shows.
-type Sight struct {
-	removal.View
+// State is the cluster and the machine at one moment.
+type State struct {
+	removal.ClusterState
 
 	// Machine is what answers at the node's address, under whatever name.
 	Machine      cluster.Node
@@ -28,7 +28,7 @@ type Sight struct {
 	Silent []string
 }
 
-func (s Sight) object(name string) *corev1.Node {
+func (s State) object(name string) *corev1.Node {
 	if i := slices.IndexFunc(s.Nodes, func(m cluster.Member) bool { return m.Name == name }); i >= 0 {
 		return s.Nodes[i].Object
 	}
@@ -49,7 +49,7 @@ const (
 )
 
 // oldMachineAnswers reports whether the machine at the address is the very one that is to be replaced.
-func (j *Journal) oldMachineAnswers(s Sight) bool {
+func (j *Journal) oldMachineAnswers(s State) bool {
 	if s.Machine.Err != nil {
 		return false
 	}
@@ -68,13 +68,13 @@ func (j *Journal) isOld(node *corev1.Node) bool {
 }
 
 // Next trusts any sign of a new machine over the journal.
-func (j *Journal) Next(s Sight) Next {
+func (j *Journal) Next(s State) Next {
 	node, members := s.object(j.Name), s.MembersOf(j.member())
 	newMember := slices.ContainsFunc(members, func(m etcd.Member) bool { return m.ID != j.Old.MemberID })
-	stranger := s.Machine.Err == nil && s.Machine.Name != j.Name && j.Stage == TakingOut
+	addressReused := s.Machine.Err == nil && s.Machine.Name != j.Name && j.Stage == TakingOut
 
 	switch {
-	case j.Stage == Recreated, newMember, node != nil && !j.isOld(node), s.Machine.Err == nil && !j.oldMachineAnswers(s) && !stranger:
+	case j.Stage == Recreated, newMember, node != nil && !j.isOld(node), s.Machine.Err == nil && !j.oldMachineAnswers(s) && !addressReused:
 		return Join
 	case j.Stage == Recreating && s.Unconfigured && !j.WaitedUnconfigured:
 		return Join
@@ -87,7 +87,7 @@ func (j *Journal) Next(s Sight) Next {
 
 // OthersDown finds failures besides the node's own. Before anything is touched
 // each is a blocker. Later only those of control plane and storage nodes are.
-func (j *Journal) OthersDown(s Sight, begun bool) []finding.Finding {
+func (j *Journal) OthersDown(s State, begun bool) []finding.Finding {
 	if !s.Etcd.HasQuorum() {
 		return []finding.Finding{s.Etcd.FinallyLost()}
 	}
@@ -104,12 +104,12 @@ func (j *Journal) OthersDown(s Sight, begun bool) []finding.Finding {
 		down[name] = "its Talos API does not answer"
 	}
 
-	vital := slices.Concat(j.Storage, cluster.Names(cluster.ControlPlanes(s.Nodes)))
+	critical := slices.Concat(j.Storage, cluster.Names(cluster.ControlPlanes(s.Nodes)))
 	own := s.MembersOf(j.member())
 
 	for _, member := range s.Etcd.Members {
 		if !member.Healthy && !member.Learner && !slices.ContainsFunc(own, func(m etcd.Member) bool { return m.ID == member.ID }) {
-			down[member.Label()], vital = "its etcd member is not healthy: "+member.Problem, append(vital, member.Label())
+			down[member.Label()], critical = "its etcd member is not healthy: "+member.Problem, append(critical, member.Label())
 		}
 	}
 
@@ -123,7 +123,7 @@ func (j *Journal) OthersDown(s Sight, begun bool) []finding.Finding {
 			Remedy: fmt.Sprintf("Repair it first, and run again. To go on all the same, accept: [%s:%s].", OtherNodeDown, name),
 		}
 
-		if begun && !slices.Contains(vital, name) {
+		if begun && !slices.Contains(critical, name) {
 			found.Severity, found.Remedy = finding.Warning, ""
 		}
 
@@ -133,8 +133,8 @@ func (j *Journal) OthersDown(s Sight, begun bool) []finding.Finding {
 	return finding.Sorted(findings)
 }
 
-// Impostors finds what shows that the new machine is not the replacement that was meant.
-func (j *Journal) Impostors(s Sight) []finding.Finding {
+// JudgeIdentity finds what shows that the new machine is not the replacement that was meant.
+func (j *Journal) JudgeIdentity(s State) []finding.Finding {
 	var findings []finding.Finding
 
 	stop := func(code finding.Code, format string, args ...any) {
@@ -177,7 +177,7 @@ func (j *Journal) Impostors(s Sight) []finding.Finding {
 }
 
 // Awaited says what the replacement still lacks, or nothing if it has joined.
-func (j *Journal) Awaited(s Sight) string {
+func (j *Journal) Awaited(s State) string {
 	switch {
 	case s.Unconfigured:
 		return "the machine at " + j.Address + " is in maintenance mode, and waits for a config"

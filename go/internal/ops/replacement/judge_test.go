@@ -16,10 +16,10 @@ import (
 
 const address = "192.0.2.3"
 
-type sight = replacement.Sight
+type clusterState = replacement.State
 
-// change alters a sight of a sound cluster in which nothing is left of cp3.
-type change func(s *sight)
+// change alters a state of a sound cluster in which nothing is left of cp3.
+type change func(s *clusterState)
 
 func journal(stage replacement.Stage) *replacement.Journal {
 	return &replacement.Journal{
@@ -28,8 +28,8 @@ func journal(stage replacement.Stage) *replacement.Journal {
 	}
 }
 
-func see(changes ...change) sight {
-	var s sight
+func see(changes ...change) clusterState {
+	var s clusterState
 
 	s.Machine.Err, s.Etcd.Listed = errors.New("no answer"), true
 
@@ -47,7 +47,7 @@ func see(changes ...change) sight {
 }
 
 func registered(name, machineID, at string) change {
-	return func(s *sight) {
+	return func(s *clusterState) {
 		node := &corev1.Node{Status: corev1.NodeStatus{
 			NodeInfo:   corev1.NodeSystemInfo{MachineID: machineID, BootID: "boot"},
 			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
@@ -57,22 +57,22 @@ func registered(name, machineID, at string) change {
 }
 
 func answers(name, installation string) change {
-	return func(s *sight) {
+	return func(s *clusterState) {
 		s.Machine = cluster.Node{Member: cluster.Member{Name: name, ControlPlane: true}, Status: cluster.Status{Ready: true}, BootID: "boot"}
 		s.Installation = installation
 	}
 }
 
 func inEtcd(id string, learner bool) change {
-	return func(s *sight) {
+	return func(s *clusterState) {
 		s.Etcd.Members = append(s.Etcd.Members, etcd.Member{ID: id, Node: "cp3", Learner: learner, Alive: true, Healthy: true})
 	}
 }
 
-func unconfigured(s *sight) { s.Unconfigured = true }
+func unconfigured(s *clusterState) { s.Unconfigured = true }
 
 func notReady(index int) change {
-	return func(s *sight) { s.Nodes[index].Object.Status.Conditions = nil }
+	return func(s *clusterState) { s.Nodes[index].Object.Status.Conditions = nil }
 }
 
 func blockers(findings []finding.Finding) (codes []string) {
@@ -96,7 +96,7 @@ func TestNoSignOfANewMachineIsEverOverruled(t *testing.T) {
 func TestNext(t *testing.T) {
 	for name, c := range map[string]struct {
 		stage replacement.Stage
-		sight sight
+		state clusterState
 		want  replacement.Next
 	}{
 		"a take-out that was cut off goes on":            {replacement.TakingOut, see(), replacement.TakeOut},
@@ -108,7 +108,7 @@ func TestNext(t *testing.T) {
 		"an old machine that is back is taken out again": {replacement.Recreating, see(answers("cp3", "old")), replacement.TakeOut},
 		"so is its Node": {replacement.Out, see(registered("cp3", "old", address)), replacement.TakeOut},
 	} {
-		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, journal(c.stage).Next(c.sight)) })
+		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, journal(c.stage).Next(c.state)) })
 	}
 }
 
@@ -116,7 +116,7 @@ func TestStopConditions(t *testing.T) {
 	duplicate, wrong := []string{"duplicate_identity:cp3"}, []string{"unexpected_identity:cp3"}
 
 	for name, c := range map[string]struct {
-		sight sight
+		state clusterState
 		want  []string
 	}{
 		"the right machine passes":      {see(answers("cp3", "new"), registered("cp3", "new", address), inEtcd("new", false)), nil},
@@ -125,16 +125,16 @@ func TestStopConditions(t *testing.T) {
 		"two members of its name":       {see(inEtcd("a", false), inEtcd("b", true)), duplicate},
 		"another name":                  {see(answers("talos-x1z", "new")), wrong},
 		"another address":               {see(registered("cp3", "new", "192.0.2.99")), wrong},
-		"another role":                  {see(answers("cp3", "new"), func(s *sight) { s.Machine.ControlPlane = false }), wrong},
-		"a second control plane node":   {see(func(s *sight) { s.Etcd.Members[1].Healthy = false }), []string{"other_node_down:cp2"}},
+		"another role":                  {see(answers("cp3", "new"), func(s *clusterState) { s.Machine.ControlPlane = false }), wrong},
+		"a second control plane node":   {see(func(s *clusterState) { s.Etcd.Members[1].Healthy = false }), []string{"other_node_down:cp2"}},
 		"a storage node":                {see(notReady(2)), []string{"other_node_down:w1"}},
-		"one that has only just died":   {see(func(s *sight) { s.Silent = []string{"w1"} }), []string{"other_node_down:w1"}},
+		"one that has only just died":   {see(func(s *clusterState) { s.Silent = []string{"w1"} }), []string{"other_node_down:w1"}},
 		"but not a worker without data": {see(notReady(3)), nil},
-		"a lost leader":                 {see(func(s *sight) { s.Etcd.Members[0].Leader = false }), []string{"quorum_lost:"}},
+		"a lost leader":                 {see(func(s *clusterState) { s.Etcd.Members[0].Leader = false }), []string{"quorum_lost:"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := journal(replacement.Recreated)
-			assert.Equal(t, c.want, blockers(append(j.OthersDown(c.sight, true), j.Impostors(c.sight)...)))
+			assert.Equal(t, c.want, blockers(append(j.OthersDown(c.state, true), j.JudgeIdentity(c.state)...)))
 		})
 	}
 
@@ -147,7 +147,7 @@ func TestAReadyNodeIsNotEnough(t *testing.T) {
 	j, up, node := journal(replacement.Recreated), answers("cp3", "new"), registered("cp3", "new", address)
 
 	assert.Contains(t, j.Awaited(see(up, node, inEtcd("new", true))), "still a learner")
-	assert.Contains(t, j.Awaited(see(up, node, inEtcd("new", false), func(s *sight) { s.Machine.BootID = "later" })), "not later")
+	assert.Contains(t, j.Awaited(see(up, node, inEtcd("new", false), func(s *clusterState) { s.Machine.BootID = "later" })), "not later")
 	assert.Empty(t, j.Awaited(see(up, node, inEtcd("new", false))))
 }
 

@@ -1,6 +1,7 @@
 package replacement
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,20 +10,21 @@ import (
 	"daytwo.talos/internal/base/finding"
 )
 
-// awaitCutOff gives the machine of an interrupted recreation time to show itself. One that never does holds nothing.
-func (r *Run) awaitCutOff(ctx context.Context) error {
+// awaitInterrupted gives the machine of an interrupted recreation time to show itself. One that never does holds nothing.
+func (r *Run) awaitInterrupted(ctx context.Context) error {
 	defer r.tracker.Step(r.journal.Name, "wait in case the interrupted run did make the machine")()
 
 	began := time.Now()
 
-	sight, err := r.watch(ctx, r.journal.Name+" was not made anew.", func(s Sight) ([]finding.Finding, string) {
-		if r.Result.Next = r.journal.Next(s); r.Result.Next == Recreate && time.Since(began) < r.opts.BootWait {
+	state, err := r.poll(ctx, r.journal.Name+" was not made anew.", func(s State) ([]finding.Finding, string) {
+		r.Result.Next = r.journal.Next(s)
+		if r.Result.Next == Recreate && time.Since(began) < r.opts.BootWait {
 			return r.journal.OthersDown(s, true), "no new machine shows at " + r.journal.Address
 		}
 
 		return r.journal.OthersDown(s, true), ""
 	})
-	r.Result.Unconfigured = sight.Unconfigured
+	r.Result.Unconfigured = state.Unconfigured
 
 	return err
 }
@@ -48,27 +50,65 @@ func (j *Journal) Interrupted(stranded bool) finding.Finding {
 	return found
 }
 
-func isCutOff(f finding.Finding) bool { return f.Code == CutOff }
+func isInterruption(f finding.Finding) bool { return f.Code == CutOff }
 
-// Recreate is the last look before the machine is destroyed. The caller may destroy it only if Next is then Recreate.
+// judgeInterruption reports a machine that an interrupted recreation did make.
+func (r *Run) judgeInterruption() error {
+	if r.journal.Stage != Recreating || r.Result.Next != Join {
+		return nil
+	}
+
+	return r.tracker.Judge("The replacement has stopped.", r.journal.Interrupted(r.Result.Unconfigured && r.opts.NoConfig))
+}
+
+// Recreate checks the cluster once more, and records that the machine is being made anew. With a Terraform workspace
+// it then does that, under the lock. Without one, the caller may destroy the machine, but only if Next is Recreate.
 func (r *Run) Recreate(ctx context.Context) error {
-	return r.held(ctx, func(ctx context.Context) error {
+	return r.underLock(ctx, func(ctx context.Context) error {
 		r.opts.StartOver = false
 
-		sight, err := r.decide(ctx, r.journal.Name+" is out of the cluster, and its machine was not destroyed.")
-
-		switch {
-		case err != nil:
+		state, err := r.mayDestroy(ctx)
+		if err != nil || r.Result.Next != Recreate {
 			return err
-		case r.Result.Next == TakeOut:
-			return finding.Failf(OutOfOrder, "%s is in the cluster, so its machine was not destroyed. Run again, to take it out first", r.journal.Name)
-		case r.Result.Next != Recreate || r.opts.Check:
+		}
+
+		if r.opts.Check {
+			if r.opts.Terraform != nil {
+				r.tracker.MarkChanged()
+			}
+
 			return nil
 		}
 
-		r.journal.WaitedUnconfigured, r.journal.RecreatingRun = sight.Unconfigured, r.opts.Lock.Token
-		r.journal.Findings = slices.DeleteFunc(r.journal.Findings, isCutOff)
+		if r.journal.Stage == Recreating && r.journal.RecreatingRun != r.opts.Lock.Token {
+			if err := r.awaitInterrupted(ctx); err != nil || r.Result.Next != Recreate {
+				return cmp.Or(err, r.judgeInterruption())
+			}
 
-		return r.save(ctx, Recreating)
+			state.Unconfigured = r.Result.Unconfigured
+		}
+
+		if r.opts.Terraform != nil {
+			return r.applyTerraform(ctx)
+		}
+
+		return r.beginRecreating(ctx, state)
 	})
+}
+
+// mayDestroy leaves Next at Recreate only if the old node is out, no new machine shows, and the other nodes are well.
+func (r *Run) mayDestroy(ctx context.Context) (State, error) {
+	state, err := r.decide(ctx, r.journal.Name+" is out of the cluster, and its machine was not destroyed.")
+	if err == nil && r.Result.Next == TakeOut {
+		err = finding.Failf(OutOfOrder, "%s is in the cluster, so its machine was not destroyed. Run again, to take it out first", r.journal.Name)
+	}
+
+	return state, err
+}
+
+func (r *Run) beginRecreating(ctx context.Context, state State) error {
+	r.journal.WaitedUnconfigured, r.journal.RecreatingRun = state.Unconfigured, r.opts.Lock.Token
+	r.journal.Findings = slices.DeleteFunc(r.journal.Findings, isInterruption)
+
+	return r.save(ctx, Recreating)
 }

@@ -3,13 +3,13 @@ package replacement
 import (
 	"context"
 	"fmt"
-	"maps"
 	"time"
 
 	"daytwo.talos/internal/base/address"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/client/tfplan"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/ops/removal"
@@ -30,6 +30,8 @@ type Options struct {
 	NoConfig bool
 	// WorkloadWait is how long the disrupted workloads get to be Ready again.
 	WorkloadWait time.Duration
+	// Terraform, if set, is what makes the machine anew.
+	Terraform *tfplan.Workspace
 	// Evidence is added to the journal, for the report.
 	Evidence map[string]any
 	// Report is a file, or a folder if it ends in a slash.
@@ -46,6 +48,8 @@ type Result struct {
 	Unconfigured bool     `json:"unconfigured" doc:"Whether the machine is in maintenance mode, and so needs a config."`
 	Endpoints    []string `json:"endpoints" doc:"The Talos endpoints and control plane nodes other than this one, for later tasks."`
 	Report       string   `json:"report" doc:"After V(finish), the path of the report's JSON file."`
+
+	Nodes []maintenance.Outcome `json:"nodes" doc:"The node, as V(pending) until V(finish) has made it V(done)."`
 }
 
 // Run is one step of a replacement.
@@ -54,6 +58,7 @@ type Run struct {
 
 	cluster *cluster.Cluster
 	kube    *kube.Client
+	session *maintenance.Session
 	tracker *progress.Tracker
 	opts    Options
 	// journal is a draft, with no stage, until the node has passed every check.
@@ -74,9 +79,9 @@ func Open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 		return r, err
 	}
 
-	view, err := removal.Look(ctx, cl)
-	if err == nil && !view.Etcd.HasQuorum() {
-		err = tracker.Judge("The replacement of "+host+" cannot go on.", view.Etcd.FinallyLost())
+	current, err := removal.Observe(ctx, cl)
+	if err == nil && !current.Etcd.HasQuorum() {
+		err = tracker.Judge("The replacement of "+host+" cannot go on.", current.Etcd.FinallyLost())
 	}
 
 	if err != nil {
@@ -91,8 +96,9 @@ func Open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 		return r, err
 	}
 
-	if r.Result.Resumed = r.journal != nil && r.journal.member().Is(host); !r.Result.Resumed {
-		if err := r.draft(ctx, view, host); err != nil {
+	r.Result.Resumed = r.journal != nil && r.journal.member().Is(host)
+	if !r.Result.Resumed {
+		if err := r.draft(ctx, current, host); err != nil {
 			return r, err
 		}
 	}
@@ -100,70 +106,79 @@ func Open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 	member := r.journal.member()
 	r.Result.Name, r.Result.Address, r.Result.Role = member.Name, member.Address, member.Role()
 	r.Result.Endpoints = removal.EndpointsWithout(cl.Talos.Endpoints(), member)
+	r.Result.Nodes = []maintenance.Outcome{{
+		Name: member.Name, Address: member.Address, Role: member.Role(), Status: maintenance.Pending, Action: replaceAction,
+		From: r.journal.Old.Version, Version: r.journal.Old.Version,
+	}}
 
 	return r, nil
 }
 
-func (r *Run) draft(ctx context.Context, view removal.View, host string) error {
-	target, err := view.Find(ctx, r.cluster, host)
+func (r *Run) draft(ctx context.Context, current removal.ClusterState, host string) error {
+	target, err := current.Find(ctx, r.cluster, host)
 	if err != nil {
 		return err
 	}
 
 	if target.Gone() {
 		return finding.Failf(finding.InvalidArgument, "node: %s is not in the cluster, which has %s, and no replacement of it is under way",
-			host, finding.Names(cluster.Names(view.Nodes)))
+			host, finding.Names(cluster.Names(current.Nodes)))
 	}
 
 	r.journal = &Journal{
 		Format: journalFormat, Started: time.Now().UTC().Truncate(time.Second),
-		Name: target.Name, Address: target.Address, ControlPlane: target.ControlPlane, MembersBefore: view.Etcd.Members,
+		Name: target.Name, Address: target.Address, ControlPlane: target.ControlPlane, MembersBefore: current.Etcd.Members,
+		Old: imageOf(target.Node),
 	}
 	r.recent = target.Err == nil && kube.NodeReady(target.Object) && time.Since(replacedAt(target.Object)) < r.opts.MinAge && !r.opts.StartOver
-	r.journal.Storage, err = r.storageNodes(ctx, view.Nodes)
+	r.journal.Storage, err = r.storageNodes(ctx, current.Nodes)
 
 	return err
 }
 
 // decide sets what comes next, once the rest of the cluster is seen to be well.
-func (r *Run) decide(ctx context.Context, headline string) (Sight, error) {
+func (r *Run) decide(ctx context.Context, headline string) (State, error) {
 	if r.recent {
-		r.Result.Next = Nothing
+		r.Result.Next, r.Result.Nodes[0].Status = Nothing, maintenance.Unchanged
 
-		return Sight{}, r.tracker.Judge(headline, finding.Finding{
+		return State{}, r.tracker.Judge(headline, finding.Finding{
 			Code: RecentlyReplaced, Severity: finding.Warning, Node: r.journal.Name,
 			Message: fmt.Sprintf("it was replaced less than %s ago, and is Ready.", r.opts.MinAge), Remedy: "To replace it again, set start_over.",
 		})
 	}
 
-	sight, err := r.watch(ctx, headline, func(s Sight) ([]finding.Finding, string) { return r.journal.OthersDown(s, r.Result.Resumed), "" })
+	state, err := r.poll(ctx, headline, func(s State) ([]finding.Finding, string) { return r.journal.OthersDown(s, r.Result.Resumed), "" })
 
-	if r.Result.Next = TakeOut; r.Result.Resumed && !r.opts.StartOver {
-		r.Result.Next, r.Result.Unconfigured = r.journal.Next(sight), sight.Unconfigured
+	r.Result.Next = TakeOut
+	if r.Result.Resumed && !r.opts.StartOver {
+		r.Result.Next, r.Result.Unconfigured = r.journal.Next(state), state.Unconfigured
 	}
 
-	return sight, err
+	return state, err
 }
 
 // save moves the journal to a stage, with the evidence and the warnings of this step.
 func (r *Run) save(ctx context.Context, stage Stage) error {
-	if r.journal.Evidence == nil {
-		r.journal.Evidence = map[string]any{}
-	}
-
-	maps.Copy(r.journal.Evidence, r.opts.Evidence)
+	r.journal.addEvidence(r.opts.Evidence)
 
 	r.journal.Stage, r.journal.Findings = stage, finding.Sorted(append(r.journal.Findings, r.tracker.Findings()...))
-	r.journal.Findings = r.journal.Findings[:min(len(r.journal.Findings), mostFindings)]
+	r.journal.Findings = r.journal.Findings[:min(len(r.journal.Findings), maxFindings)]
+
+	// A step can have waited long, and the journal is only for the lock's holder to write.
+	if r.session != nil {
+		if err := r.session.Renew(); err != nil {
+			return err
+		}
+	}
 
 	return r.journal.write(ctx, r.kube)
 }
 
-// mostFindings keeps the journal well within a ConfigMap.
-const mostFindings = 200
+// maxFindings keeps the journal well within a ConfigMap.
+const maxFindings = 200
 
-// held runs a later step with the lock kept renewed.
-func (r *Run) held(ctx context.Context, step func(ctx context.Context) error) error {
+// underLock runs a later step with the lock kept renewed.
+func (r *Run) underLock(ctx context.Context, step func(ctx context.Context) error) error {
 	if !r.Result.Resumed {
 		return finding.Failf(OutOfOrder, "no replacement of %s is under way: it begins with the step take_out", r.journal.Name)
 	}
@@ -172,6 +187,8 @@ func (r *Run) held(ctx context.Context, step func(ctx context.Context) error) er
 	if err != nil {
 		return err
 	}
+
+	r.session = session
 
 	return session.End(step(session.Context()))
 }

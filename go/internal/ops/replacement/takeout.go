@@ -3,6 +3,7 @@ package replacement
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/cluster/wipe"
@@ -15,30 +16,39 @@ func (r *Run) Assess(ctx context.Context) error {
 		return err
 	}
 
-	cutOff := r.journal.Stage == Recreating
-
-	if cutOff && r.Result.Next == Recreate && !r.opts.Check {
-		if err := r.awaitCutOff(ctx); err != nil {
+	if r.journal.Stage == Recreating && r.Result.Next == Recreate && !r.opts.Check {
+		if err := r.awaitInterrupted(ctx); err != nil {
 			return err
 		}
 	}
 
-	switch {
-	case r.Result.Next == TakeOut:
-		opts := r.removal()
-		opts.Check = true
+	return r.checkNext(ctx)
+}
 
-		// A forecast is no change, so it keeps an account of its own.
-		own := r.tracker.Aside()
-		_, err := removal.Run(ctx, r.cluster, own, []string{r.journal.Name}, opts)
-		r.tracker.Report(own.Findings()...)
-
-		return err
-	case r.Result.Next == Join && cutOff:
-		return r.tracker.Judge("The replacement has stopped.", r.journal.Interrupted(r.Result.Unconfigured && r.opts.NoConfig))
-	default:
-		return nil
+// checkNext makes the checks of the next step that can be made beforehand.
+func (r *Run) checkNext(ctx context.Context) error {
+	if r.Result.Next != TakeOut {
+		return r.judgeInterruption()
 	}
+
+	opts := r.removal()
+	opts.Check = true
+
+	// The removal reports that it would change something, which an assessment must not.
+	own := r.tracker.Aside()
+	_, err := removal.Run(ctx, r.cluster, own, []string{r.journal.Name}, opts)
+	r.tracker.Report(own.Findings()...)
+
+	if err != nil || r.opts.Terraform == nil {
+		return err
+	}
+
+	saved, err := r.planMachine(ctx, r.journal.Name+" was not touched, since the plan must not be applied.")
+	if err == nil {
+		saved.Close()
+	}
+
+	return err
 }
 
 // removal remembers the member ID that was confirmed, and drops it once it has served, so that one command does for every rerun.
@@ -48,7 +58,7 @@ func (r *Run) removal() removal.Options {
 	switch old := r.journal.Old.MemberID; {
 	case !r.opts.StartOver:
 		opts.MemberID = cmp.Or(opts.MemberID, old)
-	case opts.MemberID == old && r.journal.Stage != TakingOut:
+	case opts.MemberID == old && r.journal.Stage != TakingOut, slices.Contains(r.journal.EarlierMembers, opts.MemberID):
 		opts.MemberID = ""
 	}
 
@@ -62,9 +72,9 @@ func (r *Run) TakeOut(ctx context.Context) error {
 	}
 
 	opts := r.removal()
-	opts.Cleared = r.noteOld
+	opts.BeforeChange = r.recordOldMachine
 
-	if _, err := removal.Run(ctx, r.cluster, r.tracker, []string{r.journal.Name}, opts); err != nil || r.opts.Check {
+	if _, err := removal.Run(ctx, r.cluster, r.tracker, []string{r.journal.Name}, opts); err != nil || r.opts.Check || r.opts.StopAfterDrain {
 		return err
 	}
 
@@ -73,12 +83,19 @@ func (r *Run) TakeOut(ctx context.Context) error {
 	return r.save(ctx, Out)
 }
 
-// noteOld writes down which machine is the old one, before it is touched.
-func (r *Run) noteOld(ctx context.Context, plan removal.Plan, _ etcd.State) (err error) {
+// recordOldMachine writes down which machine is the old one, before it is touched.
+func (r *Run) recordOldMachine(ctx context.Context, plan removal.NodePlan, _ etcd.State) (err error) {
 	journal := r.journal
 
 	if !r.Result.Resumed || r.opts.StartOver {
-		journal.Old = Identifiers{Reachable: plan.Err == nil, UUID: plan.MachineID, MemberID: plan.Etcd().ID}
+		if earlier := journal.Old.MemberID; earlier != "" && earlier != plan.Etcd().ID {
+			journal.EarlierMembers = append(journal.EarlierMembers, earlier)
+		}
+
+		// The image stays that of the first machine: one that is started over may have had the wrong one.
+		journal.Old = Identifiers{
+			Reachable: plan.Err == nil, UUID: plan.MachineID, MemberID: plan.Etcd().ID, Version: journal.Old.Version, Schematic: journal.Old.Schematic,
+		}
 
 		if plan.Object != nil {
 			info := plan.Object.Status.NodeInfo

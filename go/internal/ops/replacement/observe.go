@@ -23,84 +23,97 @@ import (
 
 const (
 	// A machine that is down cannot be watched, nor can etcd's membership.
-	lookInterval = time.Second
+	pollInterval = time.Second
 	// A stop condition has to last this long, so that an election or a restart of apid does not end the run.
-	stopPatience = 5 * time.Second
+	blockerGrace = 5 * time.Second
 )
 
-func (r *Run) look(ctx context.Context) (Sight, error) {
-	view, err := removal.Look(ctx, r.cluster)
-	if err != nil || !view.Etcd.HasQuorum() {
-		return Sight{View: view}, err
+func (r *Run) observe(ctx context.Context) (State, error) {
+	current, err := removal.Observe(ctx, r.cluster)
+	if err != nil || !current.Etcd.HasQuorum() {
+		return State{ClusterState: current}, err
 	}
 
 	journal := r.journal
-	sight := Sight{View: view, Machine: r.cluster.Inspect(ctx, journal.member())}
+	state := State{ClusterState: current, Machine: r.cluster.Inspect(ctx, journal.member())}
 
-	if sight.Machine.Err == nil {
+	if state.Machine.Err == nil {
 		// Without its identity, nothing can be said of a machine.
-		if sight.Installation, sight.Machine.Err = wipe.Installation(ctx, r.cluster.Talos.Node(journal.Address)); sight.Installation == "" {
-			sight.Machine.Err = cmp.Or(sight.Machine.Err, fmt.Errorf("%s has no identity yet", journal.Address))
+		state.Installation, state.Machine.Err = wipe.Installation(ctx, r.cluster.Talos.Node(journal.Address))
+		if state.Installation == "" {
+			state.Machine.Err = cmp.Or(state.Machine.Err, fmt.Errorf("%s has no identity yet", journal.Address))
 		}
 	}
 
-	sight.Unconfigured = sight.Machine.Err != nil && talos.InMaintenance(ctx, journal.Address)
+	state.Unconfigured = state.Machine.Err != nil && talos.InMaintenance(ctx, journal.Address)
 
-	vital := slices.DeleteFunc(slices.Clone(view.Nodes), func(m cluster.Member) bool {
+	critical := slices.DeleteFunc(slices.Clone(current.Nodes), func(m cluster.Member) bool {
 		return m.Name == journal.Name || !m.ControlPlane && !slices.Contains(journal.Storage, m.Name)
 	})
 
-	for i, err := range cluster.Each(vital, func(m cluster.Member) error {
+	for i, err := range cluster.Each(critical, func(m cluster.Member) error {
 		_, err := cluster.ReadStatus(ctx, r.cluster.Talos.Node(m.Address))
 
 		return err
 	}) {
 		if err != nil {
-			sight.Silent = append(sight.Silent, vital[i].Name)
+			state.Silent = append(state.Silent, critical[i].Name)
 		}
 	}
 
-	return sight, ctx.Err()
+	return state, ctx.Err()
 }
 
-// watch looks until nothing is awaited, and fails on a stop condition that lasts.
-func (r *Run) watch(ctx context.Context, headline string, judge func(Sight) (findings []finding.Finding, awaited string)) (Sight, error) {
+// poll observes until nothing is awaited, and fails on a blocker that lasts.
+func (r *Run) poll(ctx context.Context, headline string, judge func(State) (findings []finding.Finding, awaited string)) (State, error) {
 	var (
+		state        State
+		findings     []finding.Finding
 		blockedSince time.Time
 		said         string
+		failure      error
 	)
 
-	for ; ; wait.Pause(ctx, lookInterval) {
-		sight, err := r.look(ctx)
-		if ctx.Err() != nil {
-			return sight, fmt.Errorf("%s The wait ended (%w): %s. A rerun goes on from here", headline, ctx.Err(), cmp.Or(said, "the cluster had not answered"))
+	err := wait.Until(ctx, pollInterval, 0, func(ctx context.Context) (_ bool, awaited string, _ error) {
+		// The clients have waited for connect_timeout already, so an API that is still down ends the wait too.
+		state, failure = r.observe(ctx)
+		if failure != nil {
+			return ctx.Err() == nil, said, nil
 		}
 
-		if err != nil {
-			return sight, err
+		// Observing has waited out any election.
+		if !state.Etcd.HasQuorum() {
+			findings = []finding.Finding{state.Etcd.FinallyLost()}
+
+			return ctx.Err() == nil, said, nil
 		}
 
-		// The look has sat out an election already.
-		if !sight.Etcd.HasQuorum() {
-			return sight, r.tracker.Judge(headline, sight.Etcd.FinallyLost())
-		}
-
-		findings, awaited := judge(sight)
-		blocked := len(finding.Blockers(r.tracker.Policy.Apply(findings))) > 0
-
-		switch {
-		case !blocked && awaited == "", blocked && !blockedSince.IsZero() && time.Since(blockedSince) > stopPatience:
-			return sight, r.tracker.Judge(headline, findings...)
-		case !blocked:
-			blockedSince = time.Time{}
-		case blockedSince.IsZero():
-			blockedSince = time.Now()
-		}
-
+		findings, awaited = judge(state)
 		if awaited != said && awaited != "" {
 			said = awaited
 			r.tracker.Sayf("%s: %s", r.journal.Name, awaited)
 		}
+
+		if !r.tracker.Policy.Blocks(findings...) {
+			blockedSince = time.Time{}
+
+			return awaited == "", awaited, nil
+		}
+
+		if blockedSince.IsZero() {
+			blockedSince = time.Now()
+		}
+
+		return time.Since(blockedSince) > blockerGrace, awaited, nil
+	})
+
+	switch {
+	case err != nil:
+		return state, fmt.Errorf("%s The wait ended: %w. A rerun goes on from here", headline, err)
+	case failure != nil:
+		return state, failure
+	default:
+		return state, r.tracker.Judge(headline, findings...)
 	}
 }
 

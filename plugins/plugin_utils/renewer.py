@@ -1,0 +1,34 @@
+"""Starts the process that keeps the maintenance lock renewed while Ansible works between our modules."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import multiprocessing
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.parsing.convert_bool import boolean
+
+
+def start_if_asked(binary: Path, arguments: Mapping[str, Any], environment: Mapping[str, Any], result: Mapping[str, Any]) -> None:
+    """The process outlives this task. It ends by itself with the playbook, or once the lock is no longer this run's."""
+    if not boolean(arguments.get("keep_renewed") or False, strict=False) or not result.get("lock_token") or result.get("failed"):
+        return
+
+    playbook = multiprocessing.parent_process()
+    request = {**arguments, "lock_token": result["lock_token"], "playbook_pid": playbook.pid if playbook else os.getpid(), "timeout": 0}
+    child = subprocess.Popen(
+        [str(binary), "--renew-lock"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, **{str(name): str(value) for name, value in environment.items()}},
+        start_new_session=True,
+    )
+    assert child.stdin
+    with contextlib.suppress(BrokenPipeError), child.stdin:
+        child.stdin.write(json.dumps(request).encode())
