@@ -14,6 +14,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/home"
+	"daytwo.talos/internal/base/text"
 )
 
 // Workspace is an initialised OpenTofu or Terraform folder, and what a plan in it may do.
@@ -157,7 +158,7 @@ func (w Workspace) folderPrefix() string {
 	return fmt.Sprintf("replace-node-%x-", digest[:6])
 }
 
-const maxPlanBytes = 256 << 20
+const maxPlanBytes = int(text.TerraformPlan)
 
 // limitedBuffer keeps what is written to it, up to maxPlanBytes.
 type limitedBuffer struct {

@@ -17,6 +17,9 @@ const (
 	fluxSettled  = `self.?spec.?suspend.orValue(false) || self.?status.?observedGeneration.orValue(0) == self.metadata.generation && ` + isReady
 	fluxProgress = isReady + ` ? "its latest change has not been reconciled" : ` + whyNotReady
 
+	// Longhorn keeps its Node after Kubernetes's is deleted. What that node held shows in the volumes.
+	longhornNodeRemoved = `self.?status.?conditions.orValue([]).exists(c, c.type == "Ready" && c.?reason.orValue("") == "KubernetesNodeGone")`
+
 	// Ceph words its cluster-wide flags as "noout,norebalance flag(s) set".
 	cephHealth = `
 cel.bind(health, self.?status.?ceph.?health.orValue("not reported"),
@@ -50,7 +53,7 @@ var ready = map[string][]Spec{
 		},
 	},
 	"longhorn": {
-		{APIVersion: "longhorn.io", Kind: "Node", Condition: isReady, Message: whyNotReady},
+		{APIVersion: "longhorn.io", Kind: "Node", Condition: isReady + " || " + longhornNodeRemoved, Message: whyNotReady},
 		{
 			APIVersion: "longhorn.io", Kind: "Volume", AllowEmpty: true,
 			// A detached volume's robustness is unknown, which is normal.

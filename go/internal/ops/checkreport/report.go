@@ -10,6 +10,8 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/report"
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/k8s/cordon"
 	"daytwo.talos/internal/k8s/forecast"
@@ -93,9 +95,9 @@ type Node struct {
 }
 
 // Build makes the report. The policy judges what the report itself finds: the modules have judged the rest.
-func Build(cluster string, checked time.Time, results Results, policy finding.Policy) Report {
+func Build(name string, checked time.Time, results Results, policy finding.Policy) Report {
 	r := Report{
-		Format: formatVersion, Cluster: cmp.Or(cluster, results.Status.Cluster), Checked: checked, Healthy: results.Health.Healthy,
+		Format: formatVersion, Cluster: cmp.Or(name, results.Status.Cluster), Checked: checked, Healthy: results.Health.Healthy,
 		Nodes: []Node{}, Operation: results.Status.Operation, Next: append([]status.Advice{}, results.Status.Next...),
 	}
 
@@ -127,10 +129,23 @@ func Build(cluster string, checked time.Time, results Results, policy finding.Po
 		})
 	}
 
-	r.Findings = finding.Sorted(slices.Concat(results.Info.findings(), results.Health.findings(), results.Forecast.findings(), unfinished))
+	r.Findings = finding.Sorted(slices.Concat(results.Info.findings(), results.Health.findings(), results.Forecast.findings(), unfinished, policy.Apply(results.skew())))
 	r.Ready = len(finding.Blockers(r.Findings)) == 0
 
 	return r
+}
+
+// skew leaves out the nodes that did not say their version.
+func (r Results) skew() []finding.Finding {
+	versions := map[string]version.Version{}
+
+	for _, node := range r.Info.Nodes {
+		if running, err := version.Parse(node.Version); err == nil {
+			versions[node.Name] = running
+		}
+	}
+
+	return cluster.Skew(versions)
 }
 
 // findings makes a blocker of a failure that none explains: a check that could not run has not passed.

@@ -87,3 +87,14 @@ func TestAHalfDoneOperationIsNamedAndIsNotCalledReady(t *testing.T) {
 	require.Contains(t, report.Table(""), "  etcd     3 of 3 voters are healthy, so 1 may go down.")
 	require.False(t, checkreport.Build("prod", time.Now(), r, finding.Policy{Refuse: []string{"unfinished_operation"}}).Ready)
 }
+
+func TestANodeOnAnotherTalosVersionIsAFinding(t *testing.T) {
+	var r checkreport.Results
+
+	require.NoError(t, json.Unmarshal([]byte(`{"nodes": [
+		{"name": "cp1", "version": "v1.10.9"}, {"name": "w1", "version": "v1.8.3"}, {"name": "w2", "version": "v1.10.9"}, {"name": "silent"}]}`), &r.Info))
+
+	findings := checkreport.Build("", time.Now(), r, finding.Policy{}).Findings
+	require.Len(t, findings, 1)
+	require.Equal(t, "talos_version_skew w1: it runs Talos v1.8.3, and 2 of the 3 nodes run v1.10.9.", string(findings[0].Code)+" "+findings[0].String())
+}

@@ -13,6 +13,7 @@ import (
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/k8s/drain"
+	"daytwo.talos/internal/k8s/forecast"
 	"daytwo.talos/internal/k8s/kubenode"
 )
 
@@ -51,6 +52,11 @@ func (r *run) plan(ctx context.Context, target Target, state etcd.State) (NodePl
 		if alive {
 			plan.findings = append(plan.findings, kubenode.StillAlive(target.Name))
 		}
+	}
+
+	// A node that is replaced comes back under its name, and takes Longhorn's record over.
+	if r.opts.DeleteNode && r.opts.Drain.Purpose == forecast.Removal {
+		plan.findings = append(plan.findings, readLonghorn(ctx, client, target.Name).findings(target.Name)...)
 	}
 
 	// What was on a machine that we wiped was judged before that.

@@ -20,7 +20,6 @@ import (
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
-	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/k8s/forecast/workload"
 	"daytwo.talos/internal/k8s/kubenode"
 	"daytwo.talos/internal/maintenance"
@@ -67,6 +66,11 @@ func (r *Run) Finish(ctx context.Context) error {
 	return r.underLock(ctx, func(ctx context.Context) error {
 		state, err := r.joined(ctx)
 		if err != nil || r.opts.Check {
+			return err
+		}
+
+		image := r.journal.JudgeImage(state.Machine, r.cluster.InspectAll(ctx, state.Nodes))
+		if err := r.tracker.Judge(r.journal.Name+" has joined, but with another image.", image...); err != nil {
 			return err
 		}
 
@@ -127,7 +131,7 @@ func (j *Journal) lateWorkloads(pods []*corev1.Pod) (late []finding.Finding) {
 	for _, pod := range pods {
 		if owner := workload.Of(pod).String(); workload.Live(pod) && !workload.Ready(pod) && slices.Contains(j.Workloads, owner) {
 			late = append(late, finding.Finding{
-				Code: drain.NotBack, Severity: finding.Warning, Object: owner, Message: fmt.Sprintf("its pod %s is not Ready.", pod.Name),
+				Code: WorkloadNotBack, Severity: finding.Warning, Object: owner, Message: fmt.Sprintf("its pod %s is not Ready.", pod.Name),
 				Remedy: "A claim on the old machine's disk has to be restored or made anew.",
 			})
 		}
