@@ -61,7 +61,7 @@ var _ = register(ansible.Module[drainForecastOptions, drainForecastResult]{
 			return err
 		}
 
-		snapshot, err := drain.Survey(ctx, client, names)
+		snapshot, err := drain.LoadSnapshot(ctx, client, names)
 		if err != nil {
 			return err
 		}

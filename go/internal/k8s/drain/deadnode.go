@@ -11,10 +11,10 @@ import (
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
-// noteOutages keeps the time since which each of the nodes has not been Ready.
-func (e *eviction) noteOutages(now time.Time) {
+// trackNotReady keeps the time since which each of the nodes has not been Ready.
+func (e *evictor) trackNotReady(now time.Time) {
 	for _, name := range e.nodes {
-		if _, down := e.downSince[name]; e.view.alive(name) {
+		if _, down := e.downSince[name]; e.cache.nodeReady(name) {
 			delete(e.downSince, name)
 		} else if !down {
 			e.downSince[name] = now
@@ -23,15 +23,15 @@ func (e *eviction) noteOutages(now time.Time) {
 }
 
 // dead reports whether the drain has given up on the node. A kubelet that restarts is not Ready for a moment, and
-// that must not pass for the end of a drain.
-func (e *eviction) dead(node string, now time.Time) bool {
+// that must not end the drain with pods left.
+func (e *evictor) dead(node string, now time.Time) bool {
 	since, down := e.downSince[node]
 
-	return down && now.Sub(since) >= e.patience(false)
+	return down && now.Sub(since) >= e.stallTimeout(false)
 }
 
-// spare leaves the target alone if its node cannot stop it, and all that can be asked has been.
-func (e *eviction) spare(t *target, now time.Time) bool {
+// leaveOnDeadNode drops a target whose node is dead, once its eviction has been accepted or refused. The pod cannot stop there.
+func (e *evictor) leaveOnDeadNode(t *target, now time.Time) bool {
 	node := t.pod.Spec.NodeName
 	asked := t.accepted || t.pod.DeletionTimestamp != nil
 
@@ -45,18 +45,18 @@ func (e *eviction) spare(t *target, now time.Time) bool {
 	}
 
 	e.tracker.Report(finding.Finding{Code: forecast.DeadNode, Severity: finding.Warning, Node: node, Object: workload.Of(t.pod).String(), Message: message})
-	e.spared[t.pod.UID] = true
+	e.leftOnDeadNode[t.pod.UID] = true
 
 	return true
 }
 
-// resume takes a spared pod on again once its node is Ready, and judges it as on any other node.
-func (e *eviction) resume(pod *corev1.Pod) error {
-	if _, down := e.downSince[pod.Spec.NodeName]; down || !e.spared[pod.UID] {
+// retakeOnReadyNode makes a pod that was left on a dead node a target again, once that node is Ready.
+func (e *evictor) retakeOnReadyNode(pod *corev1.Pod) error {
+	if _, down := e.downSince[pod.Spec.NodeName]; down || !e.leftOnDeadNode[pod.UID] {
 		return nil
 	}
 
-	delete(e.spared, pod.UID)
+	delete(e.leftOnDeadNode, pod.UID)
 
-	return e.take(pod, e.plan.snapshot.Treat(pod, e.opts.Options), pod.Spec.NodeName+" is Ready again, with a pod that may not be evicted")
+	return e.addTarget(pod, e.plan.snapshot.Classify(pod, e.opts.Options), pod.Spec.NodeName+" is Ready again, with a pod that may not be evicted")
 }

@@ -12,8 +12,8 @@ const desiredInterval = 3 * time.Second
 
 // refreshDesired notices a workload that was scaled down or deleted, whose missing pods will never come. It asks only
 // while pods are missing and nothing is under way, and a failed request is simply made again later.
-func (j *job) refreshDesired(ctx context.Context, s *standing, now time.Time) {
-	if s.underWay > 0 || s.serving >= s.wanted() || s.desiredAsOf.IsZero() {
+func (d *drainer) refreshDesired(ctx context.Context, s *workloadStatus, now time.Time) {
+	if s.changing > 0 || s.serving >= s.wanted() || s.desiredAsOf.IsZero() {
 		s.desiredAsOf = now
 	}
 
@@ -26,16 +26,16 @@ func (j *job) refreshDesired(ctx context.Context, s *standing, now time.Time) {
 	ctx, cancel := context.WithTimeout(ctx, desiredInterval)
 	defer cancel()
 
-	if replicas, known := j.replicas(ctx, s.Ref); known {
+	if replicas, known := d.replicas(ctx, s.Ref); known {
 		s.Desired = replicas
 	}
 }
 
 // replicas lists by name, which needs no permission beyond the forecast's.
-func (j *job) replicas(ctx context.Context, ref workload.Ref) (int, bool) {
+func (d *drainer) replicas(ctx context.Context, ref workload.Ref) (int, bool) {
 	var stated []*int32
 
-	apps, named := j.client.AppsV1(), kube.Named(ref.Name)
+	apps, named := d.client.AppsV1(), kube.Named(ref.Name)
 
 	switch ref.Kind {
 	case workload.Deployment:

@@ -29,7 +29,7 @@ type Options struct {
 	Check bool
 	// WaitForReplacements makes Drain wait for the pods that move, and Uncordon for those that could not.
 	WaitForReplacements bool
-	// Repair is set for a node that is taken down to mend what an earlier run did, whose workloads are then not waited for first.
+	// Repair is set for a node that is taken down to repair what an earlier run did, whose workloads are then not waited for first.
 	Repair bool
 }
 
@@ -41,8 +41,8 @@ type Result struct {
 	Pods       []forecast.Pod `json:"pods" doc:"The forecast for each pod that was on the nodes."`
 }
 
-// A job is one call's work on some nodes.
-type job struct {
+// A drainer holds the state of one call of an exported function.
+type drainer struct {
 	client  *kube.Client
 	tracker *progress.Tracker
 	nodes   []string
@@ -52,93 +52,93 @@ type job struct {
 	surged map[string]bool
 }
 
-func newJob(client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) *job {
+func newDrainer(client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) *drainer {
 	opts.Policy = tracker.Policy
 
-	return &job{client: client, tracker: tracker, nodes: slices.Compact(slices.Sorted(slices.Values(nodes))), opts: opts, surged: map[string]bool{}}
+	return &drainer{client: client, tracker: tracker, nodes: slices.Compact(slices.Sorted(slices.Values(nodes))), opts: opts, surged: map[string]bool{}}
 }
 
-// bound applies the options' timeout, and notes in them how long there is in all.
-func (j *job) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if left, set := wait.Left(ctx); set && (j.opts.Timeout == 0 || left < j.opts.Timeout) {
-		j.opts.Timeout = left
-	} else if j.opts.Timeout > 0 {
-		return wait.WithTimeout(ctx, j.opts.Timeout)
+// withTimeout applies the options' timeout, or shortens that option to the time that ctx has left.
+func (d *drainer) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if left, set := wait.Left(ctx); set && (d.opts.Timeout == 0 || left < d.opts.Timeout) {
+		d.opts.Timeout = left
+	} else if d.opts.Timeout > 0 {
+		return wait.WithTimeout(ctx, d.opts.Timeout)
 	}
 
 	return context.WithCancel(ctx)
 }
 
-// step announces an action on the job's nodes.
-func (j *job) step(action string) (done func()) {
-	return j.tracker.Step(strings.Join(j.nodes, ","), action)
+// step announces an action on the drained nodes.
+func (d *drainer) step(action string) (done func()) {
+	return d.tracker.Step(strings.Join(d.nodes, ","), action)
 }
 
-func (j *job) notDrained() string {
-	if len(j.nodes) == 1 {
-		return j.nodes[0] + " was not drained"
+func (d *drainer) notDrained() string {
+	if len(d.nodes) == 1 {
+		return d.nodes[0] + " was not drained"
 	}
 
-	return finding.Names(j.nodes) + " were not drained"
+	return finding.Names(d.nodes) + " were not drained"
 }
 
 // Drain forecasts, cordons, evicts and waits. It changes nothing if the forecast has a blocker. After any later
 // failure, or when ctx ends, it lifts its cordon, and the error says what is left behind.
 func Drain(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	j := newJob(client, tracker, nodes, opts)
+	d := newDrainer(client, tracker, nodes, opts)
 
-	ctx, cancel := j.bound(ctx)
+	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 
-	err := j.drain(ctx)
+	err := d.drain(ctx)
 
-	return j.result, err
+	return d.result, err
 }
 
-func (j *job) drain(ctx context.Context) error {
-	p, err := j.plan(ctx)
+func (d *drainer) drain(ctx context.Context) error {
+	p, err := d.plan(ctx)
 	if err != nil {
-		return fmt.Errorf("%s, and nothing was changed: %w", j.notDrained(), err)
+		return fmt.Errorf("%s, and nothing was changed: %w", d.notDrained(), err)
 	}
 
-	j.result.Pods = p.Pods
+	d.result.Pods = p.Pods
 
-	if blockers := finding.Blockers(j.tracker.Report(p.Findings...)); len(blockers) > 0 {
-		return j.giveUp(ctx, p, &stop{reason: blockers[0].Code, findings: blockers})
+	if blockers := finding.Blockers(d.tracker.Report(p.Findings...)); len(blockers) > 0 {
+		return d.fail(ctx, p, &stopError{reason: blockers[0].Code, findings: blockers})
 	}
 
-	if j.opts.Check {
-		j.pretend(p)
+	if d.opts.Check {
+		d.predict(p)
 
 		return nil
 	}
 
-	if err := j.carryOut(ctx, p); err != nil {
-		return j.giveUp(ctx, p, err)
+	if err := d.execute(ctx, p); err != nil {
+		return d.fail(ctx, p, err)
 	}
 
 	return nil
 }
 
-func (j *job) pretend(p *plan) {
-	for _, name := range j.nodes {
+func (d *drainer) predict(p *plan) {
+	for _, name := range d.nodes {
 		if cordon.Of(p.snapshot.Node(name)).Kind == cordon.None {
-			j.result.Cordoned = append(j.result.Cordoned, name)
-			j.tracker.MarkChanged()
+			d.result.Cordoned = append(d.result.Cordoned, name)
+			d.tracker.MarkChanged()
 		}
 	}
 
 	for _, pod := range p.Pods {
 		if pod.Action != forecast.Skip {
-			j.result.Evicted = append(j.result.Evicted, pod.Namespace+"/"+pod.Name)
-			j.tracker.MarkChanged()
+			d.result.Evicted = append(d.result.Evicted, pod.Namespace+"/"+pod.Name)
+			d.tracker.MarkChanged()
 		}
 	}
 }
 
-func (j *job) carryOut(ctx context.Context, p *plan) error {
-	for _, name := range j.nodes {
-		if err := j.cordon(ctx, p.snapshot.Node(name), p.notes[name]); err != nil {
+func (d *drainer) execute(ctx context.Context, p *plan) error {
+	for _, name := range d.nodes {
+		if err := d.cordon(ctx, p.snapshot.Node(name), p.notes[name]); err != nil {
 			return err
 		}
 	}
@@ -150,7 +150,7 @@ func (j *job) carryOut(ctx context.Context, p *plan) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	e, err := j.newEviction(ctx, p)
+	e, err := d.newEvictor(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -159,5 +159,5 @@ func (j *job) carryOut(ctx context.Context, p *plan) error {
 		return err
 	}
 
-	return j.narrowNotes(ctx, p, e.stillWaiting())
+	return d.narrowNotes(ctx, p, e.stillWaiting())
 }

@@ -30,9 +30,9 @@ func AwaitEarlier(ctx context.Context, client *kube.Client, tracker *progress.Tr
 		return nil
 	}
 
-	j := newJob(client, tracker, nil, opts)
+	d := newDrainer(client, tracker, nil, opts)
 
-	ctx, cancel := j.bound(ctx)
+	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 
 	listed, err := client.Nodes(ctx)
@@ -46,7 +46,7 @@ func AwaitEarlier(ctx context.Context, client *kube.Client, tracker *progress.Tr
 	}
 
 	if err == nil {
-		_, err = j.awaitEarlier(ctx, schedulable)
+		_, err = d.awaitEarlier(ctx, schedulable)
 	}
 
 	return err
@@ -54,13 +54,13 @@ func AwaitEarlier(ctx context.Context, client *kube.Client, tracker *progress.Tr
 
 func (o Options) awaitsEarlier() bool { return o.WaitForReplacements && !o.Repair }
 
-// awaitEarlier reports whether any of the nodes had a note to see to, so that what was read before is out of date.
-func (j *job) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found bool, err error) {
-	if !j.opts.awaitsEarlier() {
+// awaitEarlier reports whether any of the nodes had a note to wait for, so that what was read before is out of date.
+func (d *drainer) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found bool, err error) {
+	if !d.opts.awaitsEarlier() {
 		return false, nil
 	}
 
-	awaited, finished := standings{}, map[string]string{}
+	awaited, finished := workloadStatuses{}, map[string]string{}
 
 	for _, node := range nodes {
 		n, err := readNote(node)
@@ -69,7 +69,7 @@ func (j *job) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found boo
 		}
 
 		// The drain of a node that is still cordoned takes its note over.
-		if n.empty() || node.Spec.Unschedulable && slices.Contains(j.nodes, node.Name) {
+		if n.empty() || node.Spec.Unschedulable && slices.Contains(d.nodes, node.Name) {
 			continue
 		}
 
@@ -78,35 +78,35 @@ func (j *job) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found boo
 		}
 
 		for _, e := range n.Workloads {
-			if j.expectsBack(e, node) {
+			if d.expectsBack(e, node) {
 				awaited.expect(&note{Workloads: []expectation{e}})
 				awaited[e.Ref].Nodes = append(awaited[e.Ref].Nodes, node.Name)
 			}
 		}
 	}
 
-	if err := j.awaitRecovery(ctx, awaited); err != nil || j.opts.Check {
+	if err := d.awaitRecovery(ctx, awaited); err != nil || d.opts.Check {
 		return false, err
 	}
 
-	return len(awaited)+len(finished) > 0, j.dropNotes(ctx, finished)
+	return len(awaited)+len(finished) > 0, d.dropNotes(ctx, finished)
 }
 
 // expectsBack leaves out pods that nothing recreates, those that need a node which is still cordoned, and what the operator gave up.
-func (j *job) expectsBack(e expectation, node *corev1.Node) bool {
-	accepted := !j.tracker.Policy.Blocks(finding.Finding{Code: NotBack, Severity: finding.Blocker, Node: node.Name, Object: e.String()})
+func (d *drainer) expectsBack(e expectation, node *corev1.Node) bool {
+	accepted := !d.tracker.Policy.Blocks(finding.Finding{Code: NotBack, Severity: finding.Blocker, Node: node.Name, Object: e.String()})
 
 	return (e.Replicated() || e.Custom()) && (e.Waiting == 0 || !node.Spec.Unschedulable) && !accepted
 }
 
-func (j *job) awaitRecovery(ctx context.Context, awaited standings) error {
+func (d *drainer) awaitRecovery(ctx context.Context, awaited workloadStatuses) error {
 	if len(awaited) == 0 {
 		return nil
 	}
 
-	defer j.tracker.Step("", "wait for the workloads that an earlier run took down")()
+	defer d.tracker.Step("", "wait for the workloads that an earlier run took down")()
 
-	missing, err := j.watchReturn(ctx, awaited)
+	missing, err := d.watchReturn(ctx, awaited)
 	if err != nil {
 		return fmt.Errorf("the workloads that an earlier run took down were not seen to come back: %w", err)
 	}
@@ -116,7 +116,7 @@ func (j *job) awaitRecovery(ctx context.Context, awaited standings) error {
 	}
 
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return j.stopped(ctx, missing)
+		return d.stopped(ctx, missing)
 	}
 
 	for i := range missing {
@@ -125,18 +125,18 @@ func (j *job) awaitRecovery(ctx context.Context, awaited standings) error {
 		f.Message = fmt.Sprintf("it has not recovered from the maintenance of %s. %s", f.Node, f.Message)
 		f.Remedy = fmt.Sprintf("Repair it and run again. To go on without it: accept: [%s:%s].", NotBack, f.Object)
 
-		if j.opts.Check {
+		if d.opts.Check {
 			f.Severity, f.Remedy = finding.Warning, "A real run waits for it first."
 		}
 	}
 
-	return j.tracker.Judge("The time ran out while waiting for workloads that an earlier run took down, so no further node was touched.", missing...)
+	return d.tracker.Judge("The time ran out while waiting for workloads that an earlier run took down, so no further node was touched.", missing...)
 }
 
 // dropNotes removes the notes that are still as they were read.
-func (j *job) dropNotes(ctx context.Context, notes map[string]string) error {
+func (d *drainer) dropNotes(ctx context.Context, notes map[string]string) error {
 	for name, text := range notes {
-		_, err := j.editNode(ctx, name, nil, func(node *corev1.Node) edit {
+		_, err := d.editNode(ctx, name, nil, func(node *corev1.Node) edit {
 			if node.Spec.Unschedulable || node.Annotations[NoteAnnotation] != text {
 				return edit{}
 			}

@@ -26,18 +26,21 @@ type edit struct {
 
 // editNode applies what decide makes of the node, and returns the node as it then is. The write holds only if the
 // node is unchanged since decide saw it; after a conflict or a lost reply, the node is read and judged again.
-func (j *job) editNode(ctx context.Context, name string, known *corev1.Node, decide func(*corev1.Node) edit) (*corev1.Node, error) {
-	nodes := j.client.CoreV1().Nodes()
+func (d *drainer) editNode(ctx context.Context, name string, known *corev1.Node, decide func(*corev1.Node) edit) (*corev1.Node, error) {
+	nodes := d.client.CoreV1().Nodes()
 
 	attempt := func(ctx context.Context) (node *corev1.Node, err error) {
-		if node, known = known, nil; node == nil {
+		// The caller's copy is good for the first attempt only.
+		node, known = known, nil
+
+		if node == nil {
 			if node, err = nodes.Get(ctx, name, metav1.GetOptions{}); err != nil {
-				return nil, err
+				return nil, missingIfNotFound(name, err)
 			}
 		}
 
 		change := decide(node)
-		if len(change.annotations) == 0 || j.opts.Check {
+		if len(change.annotations) == 0 || d.opts.Check {
 			return node, nil
 		}
 
@@ -51,37 +54,36 @@ func (j *job) editNode(ctx context.Context, name string, known *corev1.Node, dec
 		return nodes.Patch(ctx, name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: kube.FieldManager})
 	}
 
-	for {
-		node, err := kube.Call(ctx, attempt)
-
-		switch {
-		case apierrors.IsNotFound(err):
-			return nil, kubenode.Missing(name)
-		case !apierrors.IsConflict(err):
-			return node, err
-		}
-	}
+	return kube.Update(ctx, attempt)
 }
 
-func (j *job) getNode(ctx context.Context, name string) (*corev1.Node, error) {
-	return j.editNode(ctx, name, nil, func(*corev1.Node) edit { return edit{} })
+func missingIfNotFound(name string, err error) error {
+	if apierrors.IsNotFound(err) {
+		return kubenode.Missing(name)
+	}
+
+	return err
+}
+
+func (d *drainer) getNode(ctx context.Context, name string) (*corev1.Node, error) {
+	return d.editNode(ctx, name, nil, func(*corev1.Node) edit { return edit{} })
 }
 
 // cordon sets the owner's cordon unless the node has one, and with it the note, if one is given.
-func (j *job) cordon(ctx context.Context, node *corev1.Node, n *note) error {
+func (d *drainer) cordon(ctx context.Context, node *corev1.Node, n *note) error {
 	var asked bool
 
-	after, err := j.editNode(ctx, node.Name, node, func(node *corev1.Node) edit {
+	after, err := d.editNode(ctx, node.Name, node, func(node *corev1.Node) edit {
 		change, holder := edit{annotations: map[string]any{}}, cordon.Of(node)
 
 		if holder.Kind == cordon.None {
 			asked, change.unschedulable = true, new(true)
-			change.annotations[cordon.Annotation] = cordon.Mark(j.opts.Owner, time.Now())
+			change.annotations[cordon.Annotation] = cordon.Mark(d.opts.Owner, time.Now())
 			// What an earlier maintenance left is of no use to this one.
 			change.annotations[NoteAnnotation] = nil
 		}
 
-		if n != nil && (holder.Kind == cordon.None || !n.isOn(node)) && (holder.Kind != cordon.Owned || holder.Is(j.opts.Owner)) {
+		if n != nil && (holder.Kind == cordon.None || !n.isOn(node)) && (holder.Kind != cordon.Owned || holder.Is(d.opts.Owner)) {
 			change.annotations[NoteAnnotation] = n.encode()
 		}
 
@@ -89,10 +91,10 @@ func (j *job) cordon(ctx context.Context, node *corev1.Node, n *note) error {
 	})
 
 	// A write that got no answer may have been made.
-	if asked && (j.opts.Check || err == nil && cordon.Of(after).Is(j.opts.Owner) || err != nil && ctx.Err() != nil) {
-		j.result.Cordoned = append(j.result.Cordoned, node.Name)
-		j.tracker.MarkChanged()
-		j.tracker.Step(node.Name, "cordon")()
+	if asked && (d.opts.Check || err == nil && cordon.Of(after).Is(d.opts.Owner) || err != nil && ctx.Err() != nil) {
+		d.result.Cordoned = append(d.result.Cordoned, node.Name)
+		d.tracker.MarkChanged()
+		d.tracker.Step(node.Name, "cordon")()
 	}
 
 	if err != nil {
@@ -102,22 +104,22 @@ func (j *job) cordon(ctx context.Context, node *corev1.Node, n *note) error {
 	return nil
 }
 
-// lift removes the owner's cordon, or the annotation that is left of it, and the owner's note if forget is set.
-func (j *job) lift(ctx context.Context, name string, known *corev1.Node, forget bool) (*corev1.Node, error) {
+// liftCordon removes the owner's cordon, or the annotation that is left of it, and the owner's note if forget is set.
+func (d *drainer) liftCordon(ctx context.Context, name string, known *corev1.Node, forget bool) (*corev1.Node, error) {
 	var asked bool
 
-	node, err := j.editNode(ctx, name, known, func(node *corev1.Node) edit {
+	node, err := d.editNode(ctx, name, known, func(node *corev1.Node) edit {
 		change, holder := edit{annotations: map[string]any{}}, cordon.Of(node)
 
-		if holder.Is(j.opts.Owner) {
+		if holder.Is(d.opts.Owner) {
 			asked, change.unschedulable = true, new(false)
 		}
 
-		if _, marked := node.Annotations[cordon.Annotation]; holder.Is(j.opts.Owner) || marked && holder.Kind == cordon.None {
+		if _, marked := node.Annotations[cordon.Annotation]; holder.Is(d.opts.Owner) || marked && holder.Kind == cordon.None {
 			change.annotations[cordon.Annotation] = nil
 		}
 
-		if forget && j.ownsNote(node) {
+		if forget && d.ownsNote(node) {
 			change.annotations[NoteAnnotation] = nil
 		}
 
@@ -125,24 +127,24 @@ func (j *job) lift(ctx context.Context, name string, known *corev1.Node, forget 
 	})
 
 	if asked && err == nil {
-		j.result.Uncordoned = append(j.result.Uncordoned, name)
-		j.tracker.MarkChanged()
-		j.tracker.Step(name, "uncordon")()
+		d.result.Uncordoned = append(d.result.Uncordoned, name)
+		d.tracker.MarkChanged()
+		d.tracker.Step(name, "uncordon")()
 	}
 
 	return node, err
 }
 
-func (j *job) ownsNote(node *corev1.Node) bool {
+func (d *drainer) ownsNote(node *corev1.Node) bool {
 	n, err := readNote(node)
 
-	return err == nil && !n.empty() && n.Owner == j.opts.Owner
+	return err == nil && !n.empty() && n.Owner == d.opts.Owner
 }
 
 // replaceNote rewrites or removes the owner's note. That is bookkeeping, and no change.
-func (j *job) replaceNote(ctx context.Context, name string, n *note) error {
-	_, err := j.editNode(ctx, name, nil, func(node *corev1.Node) edit {
-		if !j.ownsNote(node) || n.isOn(node) {
+func (d *drainer) replaceNote(ctx context.Context, name string, n *note) error {
+	_, err := d.editNode(ctx, name, nil, func(node *corev1.Node) edit {
+		if !d.ownsNote(node) || n.isOn(node) {
 			return edit{}
 		}
 
@@ -154,7 +156,7 @@ func (j *job) replaceNote(ctx context.Context, name string, n *note) error {
 
 // narrowNotes leaves in the notes only the workloads that wait for the nodes, so that nothing else can hold up the
 // uncordon.
-func (j *job) narrowNotes(ctx context.Context, p *plan, waiting map[workload.Ref]int) error {
+func (d *drainer) narrowNotes(ctx context.Context, p *plan, waiting map[workload.Ref]int) error {
 	for name, n := range p.notes {
 		if n.empty() {
 			continue
@@ -167,7 +169,7 @@ func (j *job) narrowNotes(ctx context.Context, p *plan, waiting map[workload.Ref
 
 		narrowed.Workloads = slices.DeleteFunc(narrowed.Workloads, func(e expectation) bool { return e.Waiting == 0 })
 
-		if err := j.replaceNote(ctx, name, narrowed); err != nil {
+		if err := d.replaceNote(ctx, name, narrowed); err != nil {
 			return err
 		}
 	}

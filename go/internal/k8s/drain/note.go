@@ -18,7 +18,7 @@ const (
 	noteVersion = 1
 )
 
-// A note is written with the cordon, because afterwards nobody can tell a workload that the drain has hurt from one
+// A note is the value of NoteAnnotation. It is written with the cordon, because afterwards nobody can tell a workload that the drain has hurt from one
 // that was broken before.
 type note struct {
 	Version   int           `json:"version"`

@@ -23,8 +23,8 @@ type plan struct {
 	notes    map[string]*note
 }
 
-// Survey loads a snapshot in which the named nodes must exist.
-func Survey(ctx context.Context, client *kube.Client, nodes []string) (*forecast.Snapshot, error) {
+// LoadSnapshot loads a snapshot in which the named nodes must exist.
+func LoadSnapshot(ctx context.Context, client *kube.Client, nodes []string) (*forecast.Snapshot, error) {
 	snapshot, err := forecast.Load(ctx, client)
 	if err != nil {
 		return nil, err
@@ -40,36 +40,36 @@ func Survey(ctx context.Context, client *kube.Client, nodes []string) (*forecast
 }
 
 // load returns a snapshot from after the workloads that earlier runs took down have recovered.
-func (j *job) load(ctx context.Context) (*forecast.Snapshot, error) {
-	snapshot, err := Survey(ctx, j.client, j.nodes)
+func (d *drainer) load(ctx context.Context) (*forecast.Snapshot, error) {
+	snapshot, err := LoadSnapshot(ctx, d.client, d.nodes)
 	if err != nil {
 		return nil, err
 	}
 
-	if outdated, err := j.awaitEarlier(ctx, snapshot.Nodes()); err != nil || !outdated {
+	if outdated, err := d.awaitEarlier(ctx, snapshot.Nodes()); err != nil || !outdated {
 		return snapshot, err
 	}
 
-	return Survey(ctx, j.client, j.nodes)
+	return LoadSnapshot(ctx, d.client, d.nodes)
 }
 
-func (j *job) plan(ctx context.Context) (*plan, error) {
-	defer j.step("forecast the drain")()
+func (d *drainer) plan(ctx context.Context) (*plan, error) {
+	defer d.step("forecast the drain")()
 
-	snapshot, err := j.load(ctx)
+	snapshot, err := d.load(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	if len(snapshot.Nodes()) > 1 || j.opts.Purpose == forecast.Removal {
-		if err := snapshot.Probe(ctx, j.client, j.nodes, j.opts.Options); err != nil {
+	if len(snapshot.Nodes()) > 1 || d.opts.Purpose == forecast.Removal {
+		if err := snapshot.Probe(ctx, d.client, d.nodes, d.opts.Options); err != nil {
 			return nil, err
 		}
 	}
 
-	p := &plan{Forecast: snapshot.Drain(j.nodes, j.opts.Options), snapshot: snapshot, notes: map[string]*note{}}
+	p := &plan{Forecast: snapshot.Drain(d.nodes, d.opts.Options), snapshot: snapshot, notes: map[string]*note{}}
 
-	for _, name := range j.nodes {
+	for _, name := range d.nodes {
 		node := snapshot.Node(name)
 
 		earlier, err := readNote(node)
@@ -77,12 +77,12 @@ func (j *job) plan(ctx context.Context) (*plan, error) {
 			return nil, err
 		}
 
-		p.notes[name] = p.noteFor(node, j.opts.Owner)
+		p.notes[name] = p.noteFor(node, d.opts.Owner)
 
 		// On a schedulable node, a note has been waited for by now, or is not to be.
-		if earlier.Owner == j.opts.Owner && node.Spec.Unschedulable {
+		if earlier.Owner == d.opts.Owner && node.Spec.Unschedulable {
 			p.notes[name].merge(earlier)
-			p.forgive(earlier)
+			p.dropOwnDamage(earlier)
 		}
 	}
 
@@ -114,8 +114,8 @@ func (p *plan) noteFor(node *corev1.Node, owner string) *note {
 	return n
 }
 
-// forgive withdraws the charge of being unhealthy already from the workloads that the earlier run made so.
-func (p *plan) forgive(earlier *note) {
+// dropOwnDamage removes the finding already_unhealthy from the workloads that the earlier run itself disrupted.
+func (p *plan) dropOwnDamage(earlier *note) {
 	p.Findings = slices.DeleteFunc(p.Findings, func(f finding.Finding) bool {
 		return f.Code == forecast.AlreadyUnhealthy && slices.ContainsFunc(earlier.Workloads, func(e expectation) bool { return e.String() == f.Object })
 	})

@@ -26,23 +26,23 @@ const (
 	longestBackoff = 2 * time.Second
 )
 
-// A request is made once, off the eviction's goroutine. Retry is set if an earlier one for the pod failed.
+// A request is made once, in a goroutine of its own. Retry is set if an earlier one for the pod failed.
 type request func(ctx context.Context, pod *corev1.Pod, retry bool) error
 
-type answer struct {
+type response struct {
 	target *target
-	turn   *turn
+	queue  *budgetQueue
 	err    error
 }
 
 // send starts a request if one may go now, and says what the target is waiting for.
-func (e *eviction) send(ctx context.Context, t *target, under *turn, now time.Time, ask request) string {
-	if !t.inFlight && !now.Before(t.notBefore) && e.inFlight < mostInFlight {
+func (e *evictor) send(ctx context.Context, t *target, queue *budgetQueue, now time.Time, do request) string {
+	if !t.inFlight && !now.Before(t.notBefore) && e.inFlight < maxInFlight {
 		t.inFlight, t.lastTried = true, now
 		e.inFlight++
 
-		if under != nil {
-			under.busy, under.spentVersion, under.nextKnock = true, under.budget.ResourceVersion, now.Add(knockInterval)
+		if queue != nil {
+			queue.busy, queue.spentVersion, queue.nextAttempt = true, queue.budget.ResourceVersion, now.Add(budgetRetryInterval)
 		}
 
 		pod, retry := t.pod, t.refusals > 0
@@ -51,9 +51,9 @@ func (e *eviction) send(ctx context.Context, t *target, under *turn, now time.Ti
 			ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 			defer cancel()
 
-			e.answers <- answer{target: t, turn: under, err: finding.Recover(func() error { return ask(ctx, pod, retry) })}
+			e.responses <- response{target: t, queue: queue, err: finding.Recover(func() error { return do(ctx, pod, retry) })}
 
-			e.view.poke()
+			e.cache.notify()
 		})
 	}
 
@@ -63,8 +63,8 @@ func (e *eviction) send(ctx context.Context, t *target, under *turn, now time.Ti
 var errGone = errors.New("the pod is gone")
 
 // evict makes one attempt. Client-go would otherwise sleep on a Retry-After for up to 100 s.
-func (e *eviction) evict(ctx context.Context, pod *corev1.Pod, retry bool) error {
-	// Evicting a namesake fails on the UID, but only after the budget is charged for two minutes.
+func (e *evictor) evict(ctx context.Context, pod *corev1.Pod, retry bool) error {
+	// If a new pod has the same name, the eviction fails on its UID, but still takes a disruption from the budget for two minutes.
 	if retry {
 		current, err := e.client.CoreV1().Pods(pod.Namespace).List(ctx, kube.Named(pod.Name))
 		if err != nil {
@@ -89,53 +89,55 @@ func (e *eviction) evict(ctx context.Context, pod *corev1.Pod, retry bool) error
 		Do(ctx).Error()
 }
 
-// receive books an answer, and fails only if no later attempt can succeed.
-func (e *eviction) receive(a answer) error {
-	t := a.target
+// receive records a response, and fails only if no later attempt can succeed.
+func (e *evictor) receive(r response) error {
+	t := r.target
 	t.inFlight = false
 	e.inFlight--
 
-	if a.turn != nil {
-		a.turn.busy = false
+	if r.queue != nil {
+		r.queue.busy, r.queue.refusal = false, ""
 	}
 
-	if a.err == nil {
-		e.succeeded(t, a.turn)
+	if r.err == nil {
+		e.succeeded(t, r.queue)
 
 		return nil
 	}
 
-	if finding.IsPanic(a.err) {
-		return a.err
+	if finding.IsPanic(r.err) {
+		return r.err
 	}
 
-	refusal := ReadRefusal(a.err)
+	refusal := ReadRefusal(r.err)
 	if refusal.Fatal {
 		t.sent = false
 
-		return finding.Failf(finding.Credentials, "pod %s cannot be evicted: %w", workload.Name(t.pod), a.err)
+		return finding.Failf(finding.Credentials, "pod %s cannot be evicted: %w", workload.Name(t.pod), r.err)
 	}
 
 	t.refusals++
 	// No budget is asked about a pod that is stopping, so its refusal shows that no earlier attempt took effect.
-	t.refusal, t.doubt = refusal.Text, refusal.InDoubt || t.doubt && !refusal.ByBudget
-	t.sent = t.sent && t.doubt
+	t.refusal, t.inDoubt = refusal.Text, refusal.InDoubt || t.inDoubt && !refusal.ByBudget
+	t.sent = t.sent && t.inDoubt
 
-	// A budget that is watched says itself when to try again.
-	if refusal.ByBudget && a.turn != nil {
+	// The next attempt follows a change of the budget, so it needs no back-off.
+	if refusal.ByBudget && r.queue != nil {
+		r.queue.refusal = refusal.Text
+
 		return nil
 	}
 
 	t.notBefore = time.Now().Add(max(refusal.Pause, min(firstBackoff<<min(t.refusals-1, 10), longestBackoff)))
 
-	if a.turn != nil {
-		a.turn.spentVersion = ""
+	if r.queue != nil {
+		r.queue.spentVersion = ""
 	}
 
 	return nil
 }
 
-func (e *eviction) succeeded(t *target, under *turn) {
+func (e *evictor) succeeded(t *target, queue *budgetQueue) {
 	if s := e.workloads[workload.Of(t.pod)]; s != nil {
 		s.touched = true
 	}
@@ -151,9 +153,9 @@ func (e *eviction) succeeded(t *target, under *turn) {
 
 	e.recordEviction(t)
 
-	// An unready pod draws nothing from its budget.
-	if under != nil && !workload.Ready(t.pod) {
-		under.spentVersion = ""
+	// An unready pod uses none of its budget's disruptions.
+	if queue != nil && !workload.Ready(t.pod) {
+		queue.spentVersion = ""
 	}
 }
 
@@ -192,7 +194,7 @@ func ReadRefusal(err error) Refusal {
 	if status.Code == http.StatusTooManyRequests && !strings.Contains(status.Message, "denied the request") {
 		seconds, _ := apierrors.SuggestsClientDelay(err)
 
-		return Refusal{Text: "The API server answered 429: " + status.Message, Pause: min(time.Duration(seconds)*time.Second, knockInterval)}
+		return Refusal{Text: "The API server answered 429: " + status.Message, Pause: min(time.Duration(seconds)*time.Second, budgetRetryInterval)}
 	}
 
 	return Refusal{

@@ -18,31 +18,31 @@ import (
 
 // Cordon sets the owner's cordon on the nodes that have none.
 func Cordon(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	j := newJob(client, tracker, nodes, opts)
+	d := newDrainer(client, tracker, nodes, opts)
 
-	ctx, cancel := j.bound(ctx)
+	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 
-	found, err := j.inspect(ctx)
+	found, err := d.inspect(ctx)
 
 	for _, node := range found {
-		if err = j.cordon(ctx, node, nil); err != nil {
+		if err = d.cordon(ctx, node, nil); err != nil {
 			break
 		}
 	}
 
-	return j.result, err
+	return d.result, err
 }
 
-// inspect reads all the nodes and judges their cordons, so that a fault in the last spares the first.
-func (j *job) inspect(ctx context.Context) ([]*corev1.Node, error) {
+// inspect reads all the nodes and checks their cordons, so that no node is changed if any has a problem.
+func (d *drainer) inspect(ctx context.Context) ([]*corev1.Node, error) {
 	var (
 		nodes    []*corev1.Node
 		findings []finding.Finding
 	)
 
-	for _, name := range j.nodes {
-		node, err := j.getNode(ctx, name)
+	for _, name := range d.nodes {
+		node, err := d.getNode(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -51,10 +51,10 @@ func (j *job) inspect(ctx context.Context) ([]*corev1.Node, error) {
 			return nil, err
 		}
 
-		nodes, findings = append(nodes, node), append(findings, forecast.CordonFindings(node, j.opts.Owner)...)
+		nodes, findings = append(nodes, node), append(findings, forecast.CordonFindings(node, d.opts.Owner)...)
 	}
 
-	if err := j.tracker.Judge("No cordon was changed.", findings...); err != nil {
+	if err := d.tracker.Judge("No cordon was changed.", findings...); err != nil {
 		return nil, err
 	}
 
@@ -64,61 +64,61 @@ func (j *job) inspect(ctx context.Context) ([]*corev1.Node, error) {
 // Uncordon lifts the owner's cordon and no other. With WaitForReplacements it then does what AwaitWorkloads does,
 // even if an earlier run lifted the cordon.
 func Uncordon(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	return newJob(client, tracker, nodes, opts).uncordon(ctx, opts.WaitForReplacements)
+	return newDrainer(client, tracker, nodes, opts).uncordon(ctx, opts.WaitForReplacements)
 }
 
 // Cancel is Uncordon for nodes that will not go down after all. It does not wait, and leaves that to the next run.
 func Cancel(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	return newJob(client, tracker, nodes, opts).uncordon(ctx, false)
+	return newDrainer(client, tracker, nodes, opts).uncordon(ctx, false)
 }
 
-func (j *job) uncordon(ctx context.Context, await bool) (Result, error) {
-	ctx, cancel := j.bound(ctx)
+func (d *drainer) uncordon(ctx context.Context, await bool) (Result, error) {
+	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 
-	found, err := j.inspect(ctx)
+	found, err := d.inspect(ctx)
 	if err != nil {
-		return j.result, fmt.Errorf("%s may still be cordoned: %w", finding.Names(j.nodes), err)
+		return d.result, fmt.Errorf("%s may still be cordoned: %w", finding.Names(d.nodes), err)
 	}
 
 	for i, node := range found {
-		if cordon.Of(node).Is(j.opts.Owner) || j.ownsNote(node) {
-			err = j.undoSurges(ctx, node.Name)
+		if cordon.Of(node).Is(d.opts.Owner) || d.ownsNote(node) {
+			err = d.undoSurges(ctx, node.Name)
 		}
 
 		if err == nil {
-			found[i], err = j.lift(ctx, node.Name, node, !j.opts.WaitForReplacements)
+			found[i], err = d.liftCordon(ctx, node.Name, node, !d.opts.WaitForReplacements)
 		}
 
 		if err != nil {
-			return j.result, fmt.Errorf("%s is still cordoned: %w", node.Name, err)
+			return d.result, fmt.Errorf("%s is still cordoned: %w", node.Name, err)
 		}
 	}
 
 	if await {
-		err = j.await(ctx, found)
+		err = d.await(ctx, found)
 	}
 
-	return j.result, err
+	return d.result, err
 }
 
 // Remember notes on the nodes which of their workloads are healthy, for AwaitWorkloads after a reboot with no drain.
 func Remember(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) error {
-	j := newJob(client, tracker, nodes, opts)
-	j.opts.Rules = []forecast.Rule{{Action: forecast.Skip}}
+	d := newDrainer(client, tracker, nodes, opts)
+	d.opts.Rules = []forecast.Rule{{Action: forecast.Skip}}
 
-	ctx, cancel := j.bound(ctx)
+	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 
-	snapshot, err := j.load(ctx)
+	snapshot, err := d.load(ctx)
 	if err != nil {
 		return err
 	}
 
-	p := &plan{Forecast: snapshot.Drain(j.nodes, j.opts.Options), snapshot: snapshot}
+	p := &plan{Forecast: snapshot.Drain(d.nodes, d.opts.Options), snapshot: snapshot}
 
-	for _, name := range j.nodes {
-		_, err := j.editNode(ctx, name, snapshot.Node(name), func(node *corev1.Node) edit {
+	for _, name := range d.nodes {
+		_, err := d.editNode(ctx, name, snapshot.Node(name), func(node *corev1.Node) edit {
 			earlier, err := readNote(node)
 			if err != nil || !earlier.empty() && earlier.Owner != opts.Owner && node.Spec.Unschedulable {
 				return edit{}
@@ -146,31 +146,31 @@ func Remember(ctx context.Context, client *kube.Client, tracker *progress.Tracke
 // AwaitWorkloads waits until the workloads that Drain or Remember noted on the nodes are as Ready as they were.
 // It does not wait for a node that stays cordoned.
 func AwaitWorkloads(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) error {
-	j := newJob(client, tracker, nodes, opts)
+	d := newDrainer(client, tracker, nodes, opts)
 
-	ctx, cancel := j.bound(ctx)
+	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 
-	found := make([]*corev1.Node, len(j.nodes))
+	found := make([]*corev1.Node, len(d.nodes))
 
-	for i, name := range j.nodes {
+	for i, name := range d.nodes {
 		var err error
-		if found[i], err = j.getNode(ctx, name); err != nil {
+		if found[i], err = d.getNode(ctx, name); err != nil {
 			return err
 		}
 	}
 
-	return j.await(ctx, found)
+	return d.await(ctx, found)
 }
 
-func (j *job) await(ctx context.Context, nodes []*corev1.Node) error {
-	if j.opts.Check {
+func (d *drainer) await(ctx context.Context, nodes []*corev1.Node) error {
+	if d.opts.Check {
 		return nil
 	}
 
-	nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !j.ownsNote(node) || cordon.Of(node).Is(j.opts.Owner) })
+	nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !d.ownsNote(node) || cordon.Of(node).Is(d.opts.Owner) })
 
-	awaited := standings{}
+	awaited := workloadStatuses{}
 
 	for _, node := range nodes {
 		// Talos lifts its own cordon as it boots.
@@ -181,13 +181,13 @@ func (j *job) await(ctx context.Context, nodes []*corev1.Node) error {
 	}
 
 	if len(awaited) > 0 {
-		if err := j.awaitReturn(ctx, awaited); err != nil {
+		if err := d.awaitReturn(ctx, awaited); err != nil {
 			return err
 		}
 	}
 
 	for _, node := range nodes {
-		if err := j.replaceNote(ctx, node.Name, nil); err != nil {
+		if err := d.replaceNote(ctx, node.Name, nil); err != nil {
 			return err
 		}
 	}
@@ -195,66 +195,66 @@ func (j *job) await(ctx context.Context, nodes []*corev1.Node) error {
 	return nil
 }
 
-func (j *job) awaitReturn(ctx context.Context, awaited standings) error {
-	defer j.step("wait for the workloads to come back")()
+func (d *drainer) awaitReturn(ctx context.Context, awaited workloadStatuses) error {
+	defer d.step("wait for the workloads to come back")()
 
-	holdups, err := j.watchReturn(ctx, awaited)
+	pending, err := d.watchReturn(ctx, awaited)
 	if err != nil {
-		return fmt.Errorf("the cordon is lifted, but the workloads of %s were not seen to come back: %w", finding.Names(j.nodes), err)
+		return fmt.Errorf("the cordon is lifted, but the workloads of %s were not seen to come back: %w", finding.Names(d.nodes), err)
 	}
 
-	if len(holdups) == 0 {
+	if len(pending) == 0 {
 		return nil
 	}
 
-	s := j.stopped(ctx, holdups)
+	s := d.stopped(ctx, pending)
 
 	return finding.Failf(s.reason, "The workloads of %s are not all back: %s.\n%s\nThe cordon is lifted. Another run waits for them again, unless wait_for_replacements is off.",
-		finding.Names(j.nodes), s.cause, finding.Describe(s.findings))
+		finding.Names(d.nodes), s.cause, finding.Describe(s.findings))
 }
 
 // watchReturn waits for the workloads until ctx ends, and describes those that are not back by then. Check mode does not wait.
-func (j *job) watchReturn(ctx context.Context, awaited standings) ([]finding.Finding, error) {
+func (d *drainer) watchReturn(ctx context.Context, awaited workloadStatuses) ([]finding.Finding, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	v, err := j.follow(ctx, awaited.namespaces())
+	c, err := d.follow(ctx, awaited.namespaces())
 	if err != nil {
 		return nil, err
 	}
 
-	var voice narrator
+	var logger waitLogger
 
 	for {
-		if err := v.refusal(); err != nil {
+		if err := c.refusal(); err != nil {
 			return nil, err
 		}
 
 		now := time.Now()
-		awaited.count(v, v.pods.Items(), nil, func(types.UID) bool { return false })
+		awaited.count(c, c.pods.Items(), nil, func(types.UID) bool { return false })
 
-		var holdups []finding.Finding
+		var pending []finding.Finding
 
 		for _, s := range awaited.sorted() {
-			j.refreshDesired(ctx, s, now)
+			d.refreshDesired(ctx, s, now)
 
-			if !s.back(now, v.anyCordonedBut(j.nodes), j.tracker) {
-				holdups = append(holdups, s.holdup())
+			if !s.recovered(now, c.anyCordonedBut(d.nodes), d.tracker) {
+				pending = append(pending, s.describe())
 			}
 		}
 
-		if len(holdups) == 0 && !v.stale() || j.opts.Check {
-			return holdups, nil
+		if len(pending) == 0 && !c.stale() || d.opts.Check {
+			return pending, nil
 		}
 
-		voice.tell(j.tracker, now, holdups)
+		logger.log(d.tracker, now, pending)
 
 		switch {
-		case v.wait(ctx):
-		case len(holdups) == 0:
+		case c.wait(ctx):
+		case len(pending) == 0:
 			return nil, ctx.Err()
 		default:
-			return holdups, nil
+			return pending, nil
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
-// volumeHoldups lists the evicted pods' volumes that are still attached to their nodes. Rebooting under one would leave
+// pendingVolumes lists the evicted pods' volumes that are still attached to their nodes. Rebooting under one would leave
 // it stuck there.
-func (e *eviction) volumeHoldups() []finding.Finding {
-	if e.view.attachments == nil {
+func (e *evictor) pendingVolumes() []finding.Finding {
+	if e.cache.attachments == nil {
 		return nil
 	}
 
@@ -18,7 +18,7 @@ func (e *eviction) volumeHoldups() []finding.Finding {
 
 	inUse := map[use]bool{}
 
-	for _, pod := range e.view.pods.Items() {
+	for _, pod := range e.cache.pods.Items() {
 		if !workload.Finished(pod) {
 			for _, claim := range workload.Claims(pod) {
 				inUse[use{pod.Spec.NodeName, pod.Namespace + "/" + claim}] = true
@@ -26,11 +26,11 @@ func (e *eviction) volumeHoldups() []finding.Finding {
 		}
 	}
 
-	var holdups []finding.Finding
+	var pending []finding.Finding
 
-	for _, attachment := range e.view.attachments.Items() {
+	for _, attachment := range e.cache.attachments.Items() {
 		node, volume := attachment.Spec.NodeName, attachment.Spec.Source.PersistentVolumeName
-		if volume == nil || !e.view.alive(node) {
+		if volume == nil || !e.cache.nodeReady(node) {
 			continue
 		}
 
@@ -44,10 +44,10 @@ func (e *eviction) volumeHoldups() []finding.Finding {
 			message += ": " + failure.Message
 		}
 
-		holdups = append(holdups, finding.Finding{
+		pending = append(pending, finding.Finding{
 			Node: node, Object: claim, Message: message + ".", Remedy: "Look at the logs of the driver " + attachment.Spec.Attacher + ".",
 		})
 	}
 
-	return holdups
+	return pending
 }

@@ -50,14 +50,14 @@ func (s *Snapshot) Probe(ctx context.Context, client *kube.Client, nodes []strin
 		s.objects.Admissions = map[workload.Ref]Admission{}
 	}
 
-	r := newReading(ctx, &s.objects)
+	l := newLoader(ctx, &s.objects)
 
 	if opts.Surge && s.objects.Services == nil {
-		r.try("list services", into(&s.objects.Services, client.CoreV1().Services("").List, trim))
+		l.try("list services", into(&s.objects.Services, client.CoreV1().Services("").List, trim))
 	}
 
 	for controller, pod := range s.unprobed(nodes, opts) {
-		r.require("try the admission of "+controller.String(), func(ctx context.Context) error {
+		l.require("try the admission of "+controller.String(), func(ctx context.Context) error {
 			return kube.Retry(ctx, func(ctx context.Context) error {
 				err := client.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").
 					Param("dryRun", metav1.DryRunAll).MaxRetries(0).Body(pod).Do(ctx).Error()
@@ -67,8 +67,8 @@ func (s *Snapshot) Probe(ctx context.Context, client *kube.Client, nodes []strin
 					return err
 				}
 
-				r.mu.Lock()
-				defer r.mu.Unlock()
+				l.mu.Lock()
+				defer l.mu.Unlock()
 
 				s.objects.Admissions[controller] = ReadAdmission(err)
 
@@ -77,7 +77,7 @@ func (s *Snapshot) Probe(ctx context.Context, client *kube.Client, nodes []strin
 		})
 	}
 
-	return r.wait()
+	return l.wait()
 }
 
 // unprobed returns the next pod of each controller that would have to make one.
@@ -91,7 +91,7 @@ func (s *Snapshot) unprobed(nodes []string, opts Options) map[workload.Ref]*core
 				continue
 			}
 
-			if workload.Live(pod) && s.Treat(pod, opts).Action == Evict {
+			if workload.Live(pod) && s.Classify(pod, opts).Action == Evict {
 				pods[controller] = s.replacement(pod, template)
 			}
 		}
@@ -128,8 +128,8 @@ func (s *Snapshot) replacement(pod *corev1.Pod, template *corev1.PodTemplateSpec
 }
 
 var (
-	madeUpName = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
-	quotaSums  = regexp.MustCompile(`exceeded quota: .* used: (\S+), limited: (\S+)`)
+	generatedName = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
+	quotaSums     = regexp.MustCompile(`exceeded quota: .* used: (\S+), limited: (\S+)`)
 )
 
 // ReadAdmission interprets the answer to a dry run. The API server gives no field for these cases, only its text.
@@ -139,7 +139,7 @@ func ReadAdmission(err error) Admission {
 		return Admission{}
 	}
 
-	message := madeUpName.ReplaceAllString(status.Status().Message, "")
+	message := generatedName.ReplaceAllString(status.Status().Message, "")
 	says := func(text string) bool { return strings.Contains(message, text) }
 	answer := Admission{Verdict: Undecided, Message: message}
 

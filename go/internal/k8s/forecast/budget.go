@@ -11,7 +11,7 @@ import (
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
-// A budget is a PodDisruptionBudget with its sums done afresh, since its status may lag.
+// A budget is a PodDisruptionBudget with its numbers recomputed, since its status may lag.
 type budget struct {
 	*policyv1.PodDisruptionBudget
 
@@ -21,10 +21,10 @@ type budget struct {
 	summed bool
 	// desired is the number of healthy pods that it insists on, and full the number when nothing is wrong.
 	desired, full int
-	// ready counts the healthy pods, and hopeful those that are healthy or soon will be.
-	ready, hopeful int
-	// unworkable says why the disruption controller cannot do its sums.
-	unworkable string
+	// ready counts the healthy pods, and expectedReady those that are healthy or soon will be.
+	ready, expectedReady int
+	// syncError says why the disruption controller cannot compute its status.
+	syncError string
 }
 
 func (s *Snapshot) indexBudgets() {
@@ -58,29 +58,29 @@ func (s *Snapshot) sum(b *budget) {
 			b.ready++
 		}
 
-		if workload.Ready(pod) || s.hopeful(pod) {
-			b.hopeful++
+		if workload.Ready(pod) || s.expectedReady(pod) {
+			b.expectedReady++
 		}
 	}
 
-	b.hopeful += scale.coming
-	b.full = max(b.full, b.hopeful)
+	b.expectedReady += scale.coming
+	b.full = max(b.full, b.expectedReady)
 
 	switch floor, ceiling := b.Spec.MinAvailable, b.Spec.MaxUnavailable; {
 	case floor != nil && floor.Type == intstr.Int:
 		b.desired = floor.IntValue()
 	case floor == nil && ceiling == nil:
-		b.unworkable = "it sets neither minAvailable nor maxUnavailable"
+		b.syncError = "it sets neither minAvailable nor maxUnavailable"
 	case scale.scaleless != "":
-		b.unworkable = "it needs a replica count, which a " + scale.scaleless + " does not have"
+		b.syncError = "it needs a replica count, which a " + scale.scaleless + " does not have"
 	case scale.unknown:
 		b.desired = int(b.Status.DesiredHealthy)
 
 		if c := meta.FindStatusCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition); c != nil && c.Reason == policyv1.SyncFailedReason {
-			b.unworkable = "its controller reports: " + c.Message
+			b.syncError = "its controller reports: " + c.Message
 		}
 	case scale.replicas == 0:
-		b.unworkable = "it needs a replica count, and its pods have no controller"
+		b.syncError = "it needs a replica count, and its pods have no controller"
 	case floor != nil:
 		b.desired, _ = intstr.GetScaledValueFromIntOrPercent(floor, scale.replicas, true)
 	default:
@@ -147,8 +147,8 @@ func (s *Snapshot) liveCount(ref workload.Ref) int {
 	return count
 }
 
-// hopeful reports whether the pod, or the one that replaces it, can be expected to be Ready.
-func (s *Snapshot) hopeful(pod *corev1.Pod) bool {
+// expectedReady reports whether the pod, or the one that replaces it, can be expected to be Ready.
+func (s *Snapshot) expectedReady(pod *corev1.Pod) bool {
 	switch {
 	case workload.Ready(pod):
 		return true

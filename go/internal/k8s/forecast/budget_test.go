@@ -10,7 +10,7 @@ import (
 )
 
 func TestBudgets(t *testing.T) {
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"a budget with one to spare lets all go in turn": {
 			given: func(w *world) {
 				w.deployment("web", "a a a")

@@ -48,8 +48,8 @@ type Pod struct {
 	Order  int          `json:"-"`
 	Surge  bool         `json:"-"`
 	Owner  workload.Ref `json:"-"`
-	// Spared is set if it is skipped only because its node is not Ready.
-	Spared bool `json:"-"`
+	// LeftOnDeadNode is set if it is skipped only because its node is not Ready.
+	LeftOnDeadNode bool `json:"-"`
 }
 
 // Workload is the forecast for a long-running workload with pods on the drained nodes.
@@ -60,8 +60,8 @@ type Workload struct {
 	Desired, Ready int
 	// Waiting counts the Ready pods that are missing until the nodes are back.
 	Waiting int
-	// Patient is set if something unseen, such as an autoscaler, may yet make room for a Pending pod.
-	Patient bool
+	// MayFindNode is set if something unseen, such as an autoscaler, may yet make room for a Pending pod.
+	MayFindNode bool
 	// Refused is set if the API server would not admit its replacements.
 	Refused bool
 	// Down is set if it has no Ready pod for a time.
@@ -88,18 +88,18 @@ func (s *Snapshot) Drain(nodes []string, opts Options) *Forecast {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
-	return s.rehearse(nodes, opts).forecast()
+	return s.simulate(nodes, opts).forecast()
 }
 
-func (r *rehearsal) forecast() *Forecast {
-	f := &Forecast{Workloads: map[workload.Ref]*Workload{}, InPlace: r.inPlace}
+func (sim *simulation) forecast() *Forecast {
+	f := &Forecast{Workloads: map[workload.Ref]*Workload{}, InPlace: sim.inPlace}
 
-	for _, m := range r.pods {
-		ref := workload.Of(m.pod)
+	for _, p := range sim.pods {
+		ref := workload.Of(p.pod)
 		f.Pods = append(f.Pods, Pod{
-			Node: m.pod.Spec.NodeName, Namespace: m.pod.Namespace, Name: m.pod.Name, Kind: ref.Kind, Workload: ref.String(),
-			Outcome: m.verdict(), Destination: m.destination, UID: m.pod.UID, Action: m.Action, Order: m.Order, Surge: m.surge, Owner: ref,
-			Spared: m.spared,
+			Node: p.pod.Spec.NodeName, Namespace: p.pod.Namespace, Name: p.pod.Name, Kind: ref.Kind, Workload: ref.String(),
+			Outcome: p.verdict(), Destination: p.destination, UID: p.pod.UID, Action: p.Action, Order: p.Order, Surge: p.surge, Owner: ref,
+			LeftOnDeadNode: p.leftOnDeadNode,
 		})
 	}
 
@@ -107,39 +107,39 @@ func (r *rehearsal) forecast() *Forecast {
 		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 
-	for ref, g := range r.groups {
+	for ref, g := range sim.groups {
 		if g.lasting {
 			f.Workloads[ref] = &g.Workload
 		}
 	}
 
-	f.Findings = finding.Sorted(r.findings)
+	f.Findings = finding.Sorted(sim.findings)
 
 	return f
 }
 
 // report adds a finding. On a node that is not Ready only its data is left to protect, so nothing else blocks.
-func (r *rehearsal) report(f finding.Finding) {
-	if f.Severity == finding.Blocker && !f.Final && !LosesData(f.Code) && r.dead(f.Node) {
+func (sim *simulation) report(f finding.Finding) {
+	if f.Severity == finding.Blocker && !f.Final && !LosesData(f.Code) && sim.dead(f.Node) {
 		f.Severity = finding.Warning
 	}
 
-	r.findings = append(r.findings, f)
+	sim.findings = append(sim.findings, f)
 }
 
 // reportOn adds a finding about a pod, which is blocked if the operator's policy leaves that a blocker.
-func (r *rehearsal) reportOn(m *mover, f finding.Finding) {
-	r.report(f)
+func (sim *simulation) reportOn(p *drainedPod, f finding.Finding) {
+	sim.report(f)
 
-	m.blocked = m.blocked || r.opts.Policy.Apply(r.findings[len(r.findings)-1:])[0].Severity == finding.Blocker
+	p.blocked = p.blocked || sim.opts.Policy.Blocks(sim.findings[len(sim.findings)-1])
 }
 
-func (m *mover) verdict() Outcome {
-	if m.blocked {
+func (p *drainedPod) verdict() Outcome {
+	if p.blocked {
 		return Blocked
 	}
 
-	return m.outcome
+	return p.outcome
 }
 
 func (s *Snapshot) dead(node string) bool { return !kube.NodeReady(s.nodes[node]) }
@@ -160,19 +160,19 @@ func CordonFindings(node *corev1.Node, owner string) []finding.Finding {
 	}
 }
 
-func (r *rehearsal) reportNode(node *corev1.Node) {
-	r.findings = append(r.findings, CordonFindings(node, r.opts.Owner)...)
+func (sim *simulation) reportNode(node *corev1.Node) {
+	sim.findings = append(sim.findings, CordonFindings(node, sim.opts.Owner)...)
 
-	if r.dead(node.Name) {
-		r.report(finding.Finding{
+	if sim.dead(node.Name) {
+		sim.report(finding.Finding{
 			Code: DeadNode, Severity: finding.Warning, Node: node.Name,
 			Message: "the node is not Ready, so its pods cannot stop. What can be evicted is, and the drain does not wait for it.",
 			Remedy:  "StatefulSet pods are replaced only once the node is back or its Node object is deleted.",
 		})
 	}
 
-	if r.inPlace {
-		r.report(finding.Finding{
+	if sim.inPlace {
+		sim.report(finding.Finding{
 			Code: Downtime, Severity: finding.Warning, Node: node.Name,
 			Message: "it is the only node, so nothing is evicted, and every workload is down while it reboots.",
 		})
@@ -180,29 +180,29 @@ func (r *rehearsal) reportNode(node *corev1.Node) {
 		return
 	}
 
-	if r.opts.Purpose == Removal {
-		r.findings = append(r.findings, r.localClaims(node.Name)...)
+	if sim.opts.Purpose == Removal {
+		sim.findings = append(sim.findings, sim.localClaims(node.Name)...)
 	}
 
-	for _, volume := range r.operators.Stranded(node.Name) {
-		r.report(finding.Finding{
-			Code: VolumePinned, Severity: r.opts.Immobility(), Node: node.Name, Object: volume, Alias: claimOf(r.volumes[volume]),
+	for _, volume := range sim.operators.LastReplicaVolumes(node.Name) {
+		sim.report(finding.Finding{
+			Code: VolumePinned, Severity: sim.opts.ImmovableSeverity(), Node: node.Name, Object: volume, Alias: claimOf(sim.volumes[volume]),
 			Message: "the node holds the last healthy replica of this Longhorn volume.",
 			Remedy:  "Give the volume a replica on another node, or have Longhorn evict the node's replicas.",
 		})
 	}
 }
 
-func (r *rehearsal) reportDenied() {
-	denied := slices.Clone(r.objects.Denied)
+func (sim *simulation) reportDenied() {
+	denied := slices.Clone(sim.objects.Denied)
 
-	if slices.ContainsFunc(r.pods, func(m *mover) bool { return m.admission.Verdict == NotAllowed }) {
+	if slices.ContainsFunc(sim.pods, func(p *drainedPod) bool { return p.admission.Verdict == NotAllowed }) {
 		denied = append(denied, "create pods (as a dry run)")
 	}
 
 	if len(denied) > 0 {
 		slices.Sort(denied)
-		r.findings = append(r.findings, Denied(slices.Compact(denied)...))
+		sim.findings = append(sim.findings, Denied(slices.Compact(denied)...))
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 	. "daytwo.talos/internal/k8s/forecast/fixture"
 )
 
-// A story drains node a, unless it names others.
-type story struct {
+// A testCase drains node a, unless it names others.
+type testCase struct {
 	given func(*world)
 	nodes string
 	// findings lists the codes in order, with ! after a blocker's. Outcomes are those of the pods, by name.
@@ -27,10 +27,10 @@ type story struct {
 	says               []string
 }
 
-func tell(t *testing.T, stories map[string]story) {
+func runCases(t *testing.T, cases map[string]testCase) {
 	t.Helper()
 
-	for name, s := range stories {
+	for name, s := range cases {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld()
 			s.given(w)
@@ -59,7 +59,7 @@ func tell(t *testing.T, stories map[string]story) {
 }
 
 func TestWhichPodsAreTaken(t *testing.T) {
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"an empty node has nothing to report": {given: func(*world) {}},
 		"a bare pod is refused": {
 			given:    func(w *world) { w.pod("debug", "a") },
@@ -141,7 +141,7 @@ func TestJobs(t *testing.T) {
 		}}
 	}
 
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"a Job with retries left moves": {given: func(w *world) { w.job("build", "a", 1) }, outcomes: "moves"},
 		"a Job on its last try fails": {
 			given:    func(w *world) { w.job("build", "a", 2).Status.Failed = 2 },
@@ -169,7 +169,7 @@ func TestNodes(t *testing.T) {
 		w.node("a").Annotations = map[string]string{cordon.Annotation: mark}
 	}
 
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"another owner's cordon is reported": {
 			given: func(w *world) { cordoned(w, cordon.Mark("roll", w.Now)) }, findings: "foreign_cordon", says: []string{`owner "roll"`},
 		},

@@ -14,14 +14,14 @@ import (
 	kubectl "k8s.io/kubectl/pkg/drain"
 )
 
-// A ruling is kubectl's on one pod: whether a drain takes it, and which flags that drain needs.
-type ruling struct {
+// A kubectlResult is kubectl's on one pod: whether a drain takes it, and which flags that drain needs.
+type kubectlResult struct {
 	taken                                       bool
 	needsForce, needsEmptyDir, needsIgnoredSets bool
 }
 
 // askKubectl runs kubectl's own filters on the pod. They report only prose, so each flag is tried in turn.
-func (s *Snapshot) askKubectl(pod *corev1.Pod) ruling {
+func (s *Snapshot) askKubectl(pod *corev1.Pod) kubectlResult {
 	ask := func(force, emptyDir, ignoreSets bool) (taken, refused bool) {
 		helper := kubectl.Helper{
 			Client: onePodCluster{snapshot: s, pod: pod},
@@ -32,18 +32,18 @@ func (s *Snapshot) askKubectl(pod *corev1.Pod) ruling {
 		return list != nil && len(list.Pods()) > 0, len(refusals) > 0
 	}
 
-	var r ruling
+	var sim kubectlResult
 
 	if taken, refused := ask(false, false, false); !refused {
-		return ruling{taken: taken}
+		return kubectlResult{taken: taken}
 	}
 
-	r.taken, _ = ask(true, true, true)
-	_, r.needsForce = ask(false, true, true)
-	_, r.needsEmptyDir = ask(true, false, true)
-	_, r.needsIgnoredSets = ask(true, true, false)
+	sim.taken, _ = ask(true, true, true)
+	_, sim.needsForce = ask(false, true, true)
+	_, sim.needsEmptyDir = ask(true, false, true)
+	_, sim.needsIgnoredSets = ask(true, true, false)
 
-	return r
+	return sim
 }
 
 // onePodCluster answers, from the snapshot, the two requests that kubectl's filters make.

@@ -19,19 +19,19 @@ func Load(ctx context.Context, client *kube.Client) (*Snapshot, error) {
 	var o Objects
 
 	core, apps := client.CoreV1(), client.AppsV1()
-	r := newReading(ctx, &o)
+	l := newLoader(ctx, &o)
 
-	r.require("list nodes", into(&o.Nodes, core.Nodes().List, TrimNode))
-	r.require("list pods", into(&o.Pods, core.Pods("").List, trimPod))
-	r.try("list poddisruptionbudgets", into(&o.Budgets, client.PolicyV1().PodDisruptionBudgets("").List, trim))
-	r.try("list deployments", into(&o.Deployments, apps.Deployments("").List, trimDeployment))
-	r.try("list replicasets", into(&o.ReplicaSets, apps.ReplicaSets("").List, trimReplicaSet))
-	r.try("list statefulsets", into(&o.StatefulSets, apps.StatefulSets("").List, trim))
-	r.try(listDaemonSets, into(&o.DaemonSets, apps.DaemonSets("").List, trimDaemonSet))
-	r.try("list jobs", into(&o.Jobs, client.BatchV1().Jobs("").List, trimJob))
-	r.try("list persistentvolumeclaims", into(&o.Claims, core.PersistentVolumeClaims("").List, trim))
-	r.try(listVolumes, into(&o.Volumes, core.PersistentVolumes().List, trim))
-	r.try("get configmap kube-system/"+autoscalerStatus, func(ctx context.Context) error {
+	l.require("list nodes", into(&o.Nodes, core.Nodes().List, TrimNode))
+	l.require("list pods", into(&o.Pods, core.Pods("").List, trimPod))
+	l.try("list poddisruptionbudgets", into(&o.Budgets, client.PolicyV1().PodDisruptionBudgets("").List, trim))
+	l.try("list deployments", into(&o.Deployments, apps.Deployments("").List, trimDeployment))
+	l.try("list replicasets", into(&o.ReplicaSets, apps.ReplicaSets("").List, trimReplicaSet))
+	l.try("list statefulsets", into(&o.StatefulSets, apps.StatefulSets("").List, trim))
+	l.try(listDaemonSets, into(&o.DaemonSets, apps.DaemonSets("").List, trimDaemonSet))
+	l.try("list jobs", into(&o.Jobs, client.BatchV1().Jobs("").List, trimJob))
+	l.try("list persistentvolumeclaims", into(&o.Claims, core.PersistentVolumeClaims("").List, trim))
+	l.try(listVolumes, into(&o.Volumes, core.PersistentVolumes().List, trim))
+	l.try("get configmap kube-system/"+autoscalerStatus, func(ctx context.Context) error {
 		return kube.Retry(ctx, func(ctx context.Context) error {
 			_, err := core.ConfigMaps(metav1.NamespaceSystem).Get(ctx, autoscalerStatus, metav1.GetOptions{})
 			o.Autoscaled = err == nil
@@ -40,7 +40,7 @@ func Load(ctx context.Context, client *kube.Client) (*Snapshot, error) {
 		})
 	})
 
-	if err := r.wait(); err != nil {
+	if err := l.wait(); err != nil {
 		return nil, err
 	}
 
@@ -62,10 +62,10 @@ const (
 
 // loadAsNeeded reads what only some clusters call for.
 func loadAsNeeded(ctx context.Context, client *kube.Client, o *Objects) error {
-	r := newReading(ctx, o)
+	l := newLoader(ctx, o)
 
 	if slices.ContainsFunc(o.Pods, selectsNamespaces) {
-		r.try("list namespaces", into(&o.Namespaces, client.CoreV1().Namespaces().List, trim))
+		l.try("list namespaces", into(&o.Namespaces, client.CoreV1().Namespaces().List, trim))
 	}
 
 	var longhorn [3][]*unstructured.Unstructured
@@ -73,11 +73,11 @@ func loadAsNeeded(ctx context.Context, client *kube.Client, o *Objects) error {
 	if slices.ContainsFunc(o.Pods, operators.IsInstanceManager) || slices.ContainsFunc(o.Volumes, isLonghornVolume) {
 		for i, resource := range []string{"settings", "replicas", "volumes"} {
 			source := client.Dynamic.Resource(schema.GroupVersionResource{Group: "longhorn.io", Version: "v1beta2", Resource: resource})
-			r.try("list "+resource+".longhorn.io", into(&longhorn[i], source.List, trim))
+			l.try("list "+resource+".longhorn.io", into(&longhorn[i], source.List, trim))
 		}
 	}
 
-	err := r.wait()
+	err := l.wait()
 	o.Longhorn = slices.Concat(longhorn[:]...)
 
 	return err

@@ -15,7 +15,7 @@ import (
 )
 
 // LosesData reports whether a code stands for data that goes with a node's disk. Those hold for a dead node too, whose
-// disk may be sound.
+// disk may be intact.
 func LosesData(code finding.Code) bool { return code == VolumePinned || code == HostPathData }
 
 // LocalData finds what wiping the node would destroy, whether or not a pod uses it now. It fails if the volumes could
@@ -98,8 +98,8 @@ func HomeOf(volume *corev1.PersistentVolume, nodes []*corev1.Node) string {
 	}
 
 	namesNode := slices.ContainsFunc(required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
-		return slices.ContainsFunc(slices.Concat(term.MatchExpressions, term.MatchFields), func(r corev1.NodeSelectorRequirement) bool {
-			return r.Key == corev1.LabelHostname || slices.Contains(r.Values, home)
+		return slices.ContainsFunc(slices.Concat(term.MatchExpressions, term.MatchFields), func(sim corev1.NodeSelectorRequirement) bool {
+			return sim.Key == corev1.LabelHostname || slices.Contains(sim.Values, home)
 		})
 	})
 	if volume.Spec.CSI != nil && !namesNode {

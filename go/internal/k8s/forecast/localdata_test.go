@@ -64,7 +64,7 @@ func TestLocalData(t *testing.T) {
 		_ = unstructured.SetNestedField(w.Longhorn[0].Object, "2024-06-01T00:00:00Z", "spec", "failedAt")
 	}
 
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"a claim that no pod uses stops a removal": {
 			given: removal(func(w *world) { w.storage("data", host+"=a") }), findings: "volume_pinned!", says: []string{"accept: [volume_pinned:shop/data]"},
 		},

@@ -35,7 +35,7 @@ func TestOperators(t *testing.T) {
 		w.osd("1", "b")
 	}
 
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"any operator's budget is expected to open": {
 			given: func(w *world) {
 				w.statefulSet("kafka", "a b")

@@ -77,8 +77,8 @@ func matches(selector labels.Selector, pod *corev1.Pod) bool {
 	return selector == nil || selector.Matches(labels.Set(pod.Labels))
 }
 
-// Immobility is the severity of a pod that cannot move: normal for a reboot, and the end of the pod for a removal.
-func (o Options) Immobility() finding.Severity {
+// ImmovableSeverity is the severity of a pod that cannot move: normal for a reboot, and the end of the pod for a removal.
+func (o Options) ImmovableSeverity() finding.Severity {
 	if o.Purpose == Removal {
 		return finding.Blocker
 	}

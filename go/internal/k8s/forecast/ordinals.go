@@ -22,14 +22,14 @@ func precedes(a, b *corev1.Pod) bool {
 	return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name)) < 0
 }
 
-// predecessor returns a homeless pod that the mover's replacement waits for.
-func (r *rehearsal) predecessor(m *mover) *mover {
-	if !r.recreatedInOrder(m.pod) {
+// predecessor returns a pod with no node that this pod's replacement waits for.
+func (sim *simulation) predecessor(p *drainedPod) *drainedPod {
+	if !sim.recreatedInOrder(p.pod) {
 		return nil
 	}
 
-	for _, other := range m.group.movers {
-		if other.homeless() && precedes(other.pod, m.pod) {
+	for _, other := range p.group.pods {
+		if other.unplaced() && precedes(other.pod, p.pod) {
 			return other
 		}
 	}
@@ -37,29 +37,29 @@ func (r *rehearsal) predecessor(m *mover) *mover {
 	return nil
 }
 
-func (r *rehearsal) firstHomeless(m *mover) *mover {
-	for r.predecessor(m) != nil {
-		m = r.predecessor(m)
+func (sim *simulation) firstUnplaced(p *drainedPod) *drainedPod {
+	for sim.predecessor(p) != nil {
+		p = sim.predecessor(p)
 	}
 
-	return m
+	return p
 }
 
-// brokenPredecessor returns a pod outside the drain that the mover's replacement waits for, and that is not on its way
+// brokenPredecessor returns a pod outside the drain that this pod's replacement waits for, and that is not on its way
 // to being Ready.
-func (r *rehearsal) brokenPredecessor(m *mover) *corev1.Pod {
-	if !r.recreatedInOrder(m.pod) {
+func (sim *simulation) brokenPredecessor(p *drainedPod) *corev1.Pod {
+	if !sim.recreatedInOrder(p.pod) {
 		return nil
 	}
 
-	for _, other := range r.podsOf[m.group.Ref] {
+	for _, other := range sim.podsOf[p.group.Ref] {
 		node := other.Spec.NodeName
-		if !precedes(other, m.pod) || r.leaving[node] || workload.Finished(other) {
+		if !precedes(other, p.pod) || sim.leaving[node] || workload.Finished(other) {
 			continue
 		}
 
 		// A pod that is stopping makes way for a new one, if its node can finish that.
-		if (workload.Live(other) || node != "" && r.dead(node)) && !r.hopeful(other) {
+		if (workload.Live(other) || node != "" && sim.dead(node)) && !sim.expectedReady(other) {
 			return other
 		}
 	}

@@ -14,25 +14,25 @@ import (
 )
 
 // considerSurge places a second copy of a Deployment's only pod while the first still runs, if that is safe.
-func (r *rehearsal) considerSurge(m *mover) {
-	if !r.opts.Surge || m.group.Kind != workload.Deployment || m.group.Desired != 1 || !r.serving(m.pod) {
+func (sim *simulation) considerSurge(p *drainedPod) {
+	if !sim.opts.Surge || p.group.Kind != workload.Deployment || p.group.Desired != 1 || !sim.serving(p.pod) {
 		return
 	}
 
-	why := r.whyNoSecondCopy(m)
+	why := sim.whyNoSecondCopy(p)
 	if why != "" {
-		r.report(about(m.pod, SurgeRefused, finding.Warning, "no second copy is started, because "+why+".",
+		sim.report(about(p.pod, SurgeRefused, finding.Warning, "no second copy is started, because "+why+".",
 			"It is evicted in the ordinary way. To stop instead, refuse: [surge_refused]."))
 
 		return
 	}
 
-	m.surge, m.destination = true, r.trial.Place(m.candidate)
-	m.candidate = nil
+	p.surge, p.destination = true, sim.trial.Place(p.candidate)
+	p.candidate = nil
 }
 
-func (r *rehearsal) whyNoSecondCopy(m *mover) string {
-	deployment := r.deployments[m.group.String()]
+func (sim *simulation) whyNoSecondCopy(p *drainedPod) string {
+	deployment := sim.deployments[p.group.String()]
 
 	switch {
 	case deployment == nil:
@@ -41,29 +41,29 @@ func (r *rehearsal) whyNoSecondCopy(m *mover) string {
 		return "its strategy is Recreate"
 	case forbidsSurge(deployment):
 		return "its maxSurge is 0"
-	case slices.ContainsFunc(r.podsOf[m.group.Ref], func(pod *corev1.Pod) bool { return pod != m.pod && workload.Live(pod) }):
+	case slices.ContainsFunc(sim.podsOf[p.group.Ref], func(pod *corev1.Pod) bool { return pod != p.pod && workload.Live(pod) }):
 		return "it is in the middle of a rollout"
-	case m.admission.Verdict == Refused || m.admission.Verdict == QuotaFull:
-		return "the API server would refuse it: " + m.admission.Message
-	case r.IgnoresCordon(m.pod):
+	case p.admission.Verdict == Refused || p.admission.Verdict == QuotaFull:
+		return "the API server would refuse it: " + p.admission.Message
+	case sim.IgnoresCordon(p.pod):
 		return "the cordon would not keep it off this node"
 	}
 
-	for _, name := range workload.Claims(m.pod) {
-		if claim := r.claims[m.pod.Namespace+"/"+name]; claim == nil || !sharedAcrossNodes(claim) {
+	for _, name := range workload.Claims(p.pod) {
+		if claim := sim.claims[p.pod.Namespace+"/"+name]; claim == nil || !sharedAcrossNodes(claim) {
 			return fmt.Sprintf("claim %q is not ReadWriteMany or ReadOnlyMany", name)
 		}
 	}
 
-	for _, service := range r.objects.Services {
-		if _, byHash := service.Spec.Selector[appsv1.DefaultDeploymentUniqueLabelKey]; byHash && service.Namespace == m.pod.Namespace &&
-			labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(m.pod.Labels)) {
+	for _, service := range sim.objects.Services {
+		if _, byHash := service.Spec.Selector[appsv1.DefaultDeploymentUniqueLabelKey]; byHash && service.Namespace == p.pod.Namespace &&
+			labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(p.pod.Labels)) {
 			return fmt.Sprintf("Service %q selects on pod-template-hash, and would lose the first", service.Name)
 		}
 	}
 
-	if !r.trial.Fits(m.candidate) {
-		return "it has nowhere to run (" + r.trial.Obstacles(m.candidate).String() + ")"
+	if !sim.trial.Fits(p.candidate) {
+		return "it has nowhere to run (" + sim.trial.Obstacles(p.candidate).String() + ")"
 	}
 
 	return ""

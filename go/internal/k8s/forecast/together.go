@@ -18,30 +18,30 @@ func (s *Snapshot) Together(nodes []string, opts Options) (ok bool, why string) 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
-	batch := s.rehearse(nodes, opts)
+	batch := s.simulate(nodes, opts)
 	if why := batch.sharedOperator(); why != "" {
 		return false, why
 	}
 
-	alone := map[workload.Ref]harm{}
+	alone := map[workload.Ref]impact{}
 
 	for _, node := range nodes {
-		single := s.rehearse([]string{node}, opts)
+		single := s.simulate([]string{node}, opts)
 
-		for _, volume := range batch.operators.Stranded(node) {
-			if !slices.Contains(single.operators.Stranded(node), volume) {
+		for _, volume := range batch.operators.LastReplicaVolumes(node) {
+			if !slices.Contains(single.operators.LastReplicaVolumes(node), volume) {
 				return false, fmt.Sprintf("Longhorn volume %s would have no healthy replica", volume)
 			}
 		}
 
 		for ref, g := range single.groups {
-			h, worst := g.harm(), alone[ref]
-			alone[ref] = harm{lost: worst.lost + h.lost, held: worst.held + h.held, down: worst.down || h.down}
+			h, worst := g.impact(), alone[ref]
+			alone[ref] = impact{lost: worst.lost + h.lost, held: worst.held + h.held, down: worst.down || h.down}
 		}
 	}
 
 	for _, g := range batch.sortedGroups() {
-		switch h, limit := g.harm(), alone[g.Ref]; {
+		switch h, limit := g.impact(), alone[g.Ref]; {
 		case h.held > limit.held:
 			return false, fmt.Sprintf("%s could not leave %s together", g.Ref, finding.Names(g.Nodes))
 		case h.lost > limit.lost:
@@ -54,20 +54,20 @@ func (s *Snapshot) Together(nodes []string, opts Options) (ok bool, why string) 
 	return true, ""
 }
 
-// harm is what a drain does to a workload: pods with no node, pods that cannot be evicted, and an outage.
-type harm struct {
+// impact is what a drain does to a workload: pods with no node, pods that cannot be evicted, and an outage.
+type impact struct {
 	lost, held int
 	down       bool
 }
 
-func (g *group) harm() harm {
-	h := harm{down: g.Down}
+func (g *group) impact() impact {
+	h := impact{down: g.Down}
 
-	for _, m := range g.movers {
+	for _, p := range g.pods {
 		switch {
-		case m.blocked || m.Action == Evict && !m.evicted:
+		case p.blocked || p.Action == Evict && !p.evicted:
 			h.held++
-		case m.homeless():
+		case p.unplaced():
 			h.lost++
 		}
 	}
@@ -75,22 +75,22 @@ func (g *group) harm() harm {
 	return h
 }
 
-// sharedOperator objects to a batch that takes two pods from under one operator's budget. The rehearsal takes such
-// budgets on trust, and an operator opens them for one node at a time.
-func (r *rehearsal) sharedOperator() string {
+// sharedOperator objects to a batch that takes two pods from under one operator's budget. The simulation assumes that such
+// budgets open, but an operator opens them for one node at a time.
+func (sim *simulation) sharedOperator() string {
 	seenOn := map[*budget]string{}
 
-	for _, m := range r.pods {
-		for _, b := range r.budgetsOf[m.pod] {
-			if b.manager == "" || m.Action != Evict {
+	for _, p := range sim.pods {
+		for _, b := range sim.budgetsOf[p.pod] {
+			if b.manager == "" || p.Action != Evict {
 				continue
 			}
 
-			if other, seen := seenOn[b]; seen && other != m.pod.Spec.NodeName {
-				return fmt.Sprintf("budget %s, managed by %s, has pods on both %s and %s", workload.Name(b), b.manager, other, m.pod.Spec.NodeName)
+			if other, seen := seenOn[b]; seen && other != p.pod.Spec.NodeName {
+				return fmt.Sprintf("budget %s, managed by %s, has pods on both %s and %s", workload.Name(b), b.manager, other, p.pod.Spec.NodeName)
 			}
 
-			seenOn[b] = m.pod.Spec.NodeName
+			seenOn[b] = p.pod.Spec.NodeName
 		}
 	}
 

@@ -27,7 +27,7 @@ type Watch struct {
 
 	mirror *kube.Mirror[*unstructured.Unstructured]
 	asked  time.Time
-	// verdicts spares the objects that have not changed. The mirror replaces those that have.
+	// verdicts caches the results for the objects that have not changed. The mirror replaces those that have.
 	verdicts map[*unstructured.Unstructured][]Failure
 }
 

@@ -15,43 +15,44 @@ import (
 // Alive is the code for a Node whose kubelet still reports.
 var Alive = finding.Define("node_alive", "The node's kubelet is still running, so its Node is not deleted.")
 
-// IsAlive listens for the node's kubelet, until it is heard or has been silent for too long.
+// IsAlive waits for a heartbeat of the node's kubelet, and reports false if none comes in time.
 func IsAlive(ctx context.Context, client *kube.Client, tracker *progress.Tracker, name string) (bool, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	p, err := follow(ctx, client, name)
+	watch, err := follow(ctx, client, name)
 	if err != nil {
 		return false, err
 	}
 
 	defer tracker.Step(name, "listen for its kubelet")()
 
-	first, silent := p.beat(), time.NewTimer(p.silence())
+	first, timeout := watch.lastHeartbeat(), time.NewTimer(watch.heartbeatTimeout())
 
-	for deaf := false; ; {
-		// A broken watch hears nothing either, so the silence counts from when it is mended.
-		if deaf {
-			silent.Reset(p.silence())
+	for watchBroken := false; ; {
+		// A broken watch shows no heartbeat either, so the timeout starts again once the watch is back.
+		if watchBroken {
+			timeout.Reset(watch.heartbeatTimeout())
 		}
 
-		deaf = !p.current()
+		watchBroken = !watch.current()
 
 		switch {
-		case p.beat().After(first):
+		case watch.lastHeartbeat().After(first):
 			return true, nil
-		case !deaf && readyCondition(p.node()).Status == corev1.ConditionUnknown:
+		case !watchBroken && readyCondition(watch.node()).Status == corev1.ConditionUnknown:
 			return false, nil
 		}
 
 		select {
 		case <-ctx.Done():
 			return false, fmt.Errorf("it is not known yet whether %s is alive: %w", name, ctx.Err())
-		case <-p.wake:
-		case <-silent.C:
-			if deaf = deaf || !p.current(); !deaf {
+		case <-watch.wake:
+		case <-timeout.C:
+			watchBroken = watchBroken || !watch.current()
+			if !watchBroken {
 				// Without a Lease, heartbeats are minutes apart and the status has to be believed.
-				return p.lease() == nil && kube.NodeReady(p.node()), nil
+				return watch.lease() == nil && kube.NodeReady(watch.node()), nil
 			}
 		}
 	}

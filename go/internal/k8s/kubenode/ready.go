@@ -51,27 +51,27 @@ func AwaitReady(ctx context.Context, client *kube.Client, tracker *progress.Trac
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	p, err := follow(ctx, client, name)
+	watch, err := follow(ctx, client, name)
 	if err != nil {
 		return nil, err
 	}
 
-	for first := p.beat(); ; {
-		node := p.node()
+	for first := watch.lastHeartbeat(); ; {
+		node := watch.node()
 
 		unmet := want.Unmet(node)
-		if unmet == "" && !p.beat().After(first) {
+		if unmet == "" && !watch.lastHeartbeat().After(first) {
 			unmet = "it reads as Ready, but its kubelet has not been heard from, so that status may be stale"
 		}
 
-		if unmet == "" && p.current() {
+		if unmet == "" && watch.current() {
 			return node, nil
 		}
 
 		select {
 		case <-ctx.Done():
 			return node, fmt.Errorf("%s did not become ready (%w): %s", name, ctx.Err(), unmet)
-		case <-p.wake:
+		case <-watch.wake:
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (r *run) forecastDrain(ctx context.Context, client *kube.Client, plan *Node
 	// Without a drain, no budget gives a storage operator the time to move its data.
 	opts.DisableEviction = opts.DisableEviction || r.opts.SkipDrain
 
-	snapshot, err := drain.Survey(ctx, client, names)
+	snapshot, err := drain.LoadSnapshot(ctx, client, names)
 	if err == nil && !plan.dead && !r.opts.SkipDrain {
 		err = snapshot.Probe(ctx, client, names, opts)
 	}

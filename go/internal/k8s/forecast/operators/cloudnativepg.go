@@ -28,7 +28,7 @@ func guardsPrimary(budget *policyv1.PodDisruptionBudget) bool {
 	return postgresCluster(budget) != "" && (match["cnpg.io/instanceRole"] == "primary" || match["role"] == "primary")
 }
 
-func (v View) switchoverImpasse(budget *policyv1.PodDisruptionBudget, primary *corev1.Pod) *Impasse {
+func (c Cluster) switchoverBlocker(budget *policyv1.PodDisruptionBudget, primary *corev1.Pod) *Blocker {
 	cluster := postgresCluster(budget)
 
 	var (
@@ -36,16 +36,16 @@ func (v View) switchoverImpasse(budget *policyv1.PodDisruptionBudget, primary *c
 		fit, guarded bool
 	)
 
-	for _, pod := range v.Pods.Select(primary.Namespace, labels.SelectorFromValidatedSet(labels.Set{postgresClusterLabel: cluster})) {
+	for _, pod := range c.Pods.Select(primary.Namespace, labels.SelectorFromValidatedSet(labels.Set{postgresClusterLabel: cluster})) {
 		// The cluster's jobs and poolers carry its label too.
 		if pod == primary || workload.Finished(pod) || workload.Of(pod).Kind != workload.Of(primary).Kind {
 			continue
 		}
 
-		if v.InService(pod.Spec.NodeName) || v.CanMove(pod) {
+		if c.InService(pod.Spec.NodeName) || c.CanMove(pod) {
 			fit = true
 		} else {
-			unfit, guarded = append(unfit, pod.Name), guarded || v.Guarded(pod)
+			unfit, guarded = append(unfit, pod.Name), guarded || c.Guarded(pod)
 		}
 	}
 
@@ -55,13 +55,13 @@ func (v View) switchoverImpasse(budget *policyv1.PodDisruptionBudget, primary *c
 	}
 
 	if len(unfit) == 0 {
-		return &Impasse{
+		return &Blocker{
 			Evidence: fmt.Sprintf("the CloudNativePG cluster %q has one instance, so there is no standby to switch over to", cluster),
 			Remedy:   "Raise spec.instances to 2 or more, or allow the downtime with spec.enablePDB: false or a nodeMaintenanceWindow.",
 		}
 	}
 
-	return &Impasse{
+	return &Blocker{
 		Evidence: fmt.Sprintf("the CloudNativePG cluster %q cannot spare its primary while the standby %s has no node that stays in service",
 			cluster, finding.Names(unfit)),
 		Remedy: "Bring that standby's node back into service, or drain fewer nodes at once.",

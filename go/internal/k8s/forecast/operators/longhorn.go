@@ -77,33 +77,33 @@ func guardsInstanceManager(budget *policyv1.PodDisruptionBudget) bool {
 	return selected(budget)[componentLabel] == "instance-manager"
 }
 
-// Stranded lists the volumes whose last usable replica is on the node and will not be moved off it by Longhorn.
-func (v View) Stranded(node string) []string {
-	stranded := slices.DeleteFunc(slices.Clone(v.Longhorn.volumes[node]), func(volume string) bool {
-		holders := v.Longhorn.holders[volume]
+// LastReplicaVolumes lists the volumes whose last usable replica is on the node and will not be moved off it by Longhorn.
+func (c Cluster) LastReplicaVolumes(node string) []string {
+	stranded := slices.DeleteFunc(slices.Clone(c.Longhorn.volumes[node]), func(volume string) bool {
+		holders := c.Longhorn.holders[volume]
 
-		return slices.ContainsFunc(holders, v.InService) || v.Longhorn.rebuilds() && v.Awaited(node) && slices.Contains(holders, node)
+		return slices.ContainsFunc(holders, c.InService) || c.Longhorn.rebuilds() && c.Awaited(node) && slices.Contains(holders, node)
 	})
 	slices.Sort(stranded)
 
 	return slices.Compact(stranded)
 }
 
-func (v View) lastReplicaImpasse(manager *corev1.Pod) *Impasse {
+func (c Cluster) lastReplicaBlocker(manager *corev1.Pod) *Blocker {
 	const addReplica = "Give the volume a replica on another node"
 
-	volumes, policy := v.Stranded(manager.Spec.NodeName), v.Longhorn.policy
+	volumes, policy := c.LastReplicaVolumes(manager.Spec.NodeName), c.Longhorn.policy
 	remedy := addReplica + ", or set node-drain-policy to " + allowIfStopped + " or block-for-eviction-if-contains-last-replica."
 
 	switch {
-	case policy == alwaysAllow || v.Longhorn.rebuilds():
+	case policy == alwaysAllow || c.Longhorn.rebuilds():
 		return nil
 	case policy == allowIfStopped:
 		// The drain stops a replica only by evicting the pod that uses it. A failed one is stopped already.
 		volumes = slices.DeleteFunc(volumes, func(volume string) bool {
-			user := v.Longhorn.attached[volume]
+			user := c.Longhorn.attached[volume]
 
-			return user == "" || v.Leaving(user) || !slices.Contains(v.Longhorn.holders[volume], manager.Spec.NodeName)
+			return user == "" || c.Leaving(user) || !slices.Contains(c.Longhorn.holders[volume], manager.Spec.NodeName)
 		})
 		remedy = addReplica + ", or stop the workload that keeps it attached on another node."
 	}
@@ -112,7 +112,7 @@ func (v View) lastReplicaImpasse(manager *corev1.Pod) *Impasse {
 		return nil
 	}
 
-	return &Impasse{
+	return &Blocker{
 		Evidence: fmt.Sprintf("the node holds the last healthy replica of Longhorn volume %s, and node-drain-policy is %s", finding.Names(volumes), policy),
 		Remedy:   remedy,
 	}

@@ -1,7 +1,7 @@
 // Package operators knows the disruption budgets that operators manage.
 //
 // Such a budget often allows nothing until its operator has seen the cordon, so its numbers predict nothing.
-// For the operators known here, the package names the cases in which it stays shut.
+// For the operators known here, the package names the cases in which it keeps refusing.
 package operators
 
 import (
@@ -13,8 +13,8 @@ import (
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
-// View is the cluster as a drain finds it.
-type View struct {
+// Cluster is the cluster as a drain finds it.
+type Cluster struct {
 	Pods     *workload.Index
 	Longhorn Longhorn
 	// Leaving reports whether a node is being drained.
@@ -29,8 +29,8 @@ type View struct {
 	Guarded func(pod *corev1.Pod) bool
 }
 
-// Impasse is why a budget will never open.
-type Impasse struct {
+// Blocker is why a budget will never open.
+type Blocker struct {
 	Evidence, Remedy string
 }
 
@@ -59,15 +59,15 @@ func Manager(budget *policyv1.PodDisruptionBudget) string {
 	return ""
 }
 
-// Impasse returns why the budget will never let the pod go, or nil.
-func (v View) Impasse(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) *Impasse {
+// Blocker returns why the budget will never let the pod go, or nil.
+func (c Cluster) Blocker(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) *Blocker {
 	switch {
 	case guardsPrimary(budget):
-		return v.switchoverImpasse(budget, pod)
+		return c.switchoverBlocker(budget, pod)
 	case guardsInstanceManager(budget):
-		return v.lastReplicaImpasse(pod)
+		return c.lastReplicaBlocker(pod)
 	case guardsOSDs(budget):
-		return v.failureDomainImpasse(budget, pod)
+		return c.failureDomainBlocker(budget, pod)
 	default:
 		return nil
 	}

@@ -24,22 +24,22 @@ func guardsOSDs(budget *policyv1.PodDisruptionBudget) bool {
 	return budget.Name == osdApp || strings.HasPrefix(budget.Name, osdApp+"-")
 }
 
-func (v View) failureDomainImpasse(budget *policyv1.PodDisruptionBudget, osd *corev1.Pod) *Impasse {
-	for _, other := range v.Pods.Select(osd.Namespace, labels.SelectorFromValidatedSet(labels.Set{"app": osdApp})) {
+func (c Cluster) failureDomainBlocker(budget *policyv1.PodDisruptionBudget, osd *corev1.Pod) *Blocker {
+	for _, other := range c.Pods.Select(osd.Namespace, labels.SelectorFromValidatedSet(labels.Set{"app": osdApp})) {
 		node := other.Spec.NodeName
-		if node == osd.Spec.NodeName || workload.Finished(other) || v.CanMove(other) {
+		if node == osd.Spec.NodeName || workload.Finished(other) || c.CanMove(other) {
 			continue
 		}
 
-		if v.Leaving(node) && !mayShareDomain(osd, other) {
-			return &Impasse{
+		if c.Leaving(node) && !mayShareDomain(osd, other) {
+			return &Blocker{
 				Evidence: fmt.Sprintf("Rook lets one failure domain go at a time, and %s on %s is in another", other.Name, node),
 				Remedy:   "Drain the nodes of one failure domain at a time.",
 			}
 		}
 
-		if budget.Name != osdApp && !v.Leaving(node) && !v.InService(node) && !workload.Ready(other) {
-			return &Impasse{
+		if budget.Name != osdApp && !c.Leaving(node) && !c.InService(node) && !workload.Ready(other) {
+			return &Blocker{
 				Evidence: fmt.Sprintf("Rook is guarding this failure domain while %s is down, and that OSD's node is out of service", other.Name),
 				Remedy:   "Bring that node back and uncordon it, or remove its OSDs, and let Ceph become clean.",
 			}

@@ -78,8 +78,8 @@ func (t *term) selects(pod *corev1.Pod) bool {
 	return slices.Contains(t.namespaces, pod.Namespace) && t.selector.Matches(labels.Set(pod.Labels))
 }
 
-// filingKeys gives, for each namespace, a label that all the term's targets have, or the empty label.
-func (t *term) filingKeys() []scopedLabel {
+// indexKeys gives, for each namespace, a label that all the term's targets have, or the empty label.
+func (t *term) indexKeys() []scopedLabel {
 	var required label
 
 	requirements, _ := t.selector.Requirements()
@@ -173,12 +173,12 @@ func (f *filter) avoided() domains {
 	return closed
 }
 
-// unwelcome gives the domains that other pods' anti-affinity closes to the pod.
-func (f *filter) unwelcome() domains {
+// antiAffinityDomains gives the domains that other pods' anti-affinity closes to the pod.
+func (f *filter) antiAffinityDomains() domains {
 	closed := domains{}
 
 	consider := func(filed label) {
-		for _, by := range f.trial.cluster.repellents[scopedLabel{f.pod.Namespace, filed}] {
+		for _, by := range f.trial.cluster.antiAffinities[scopedLabel{f.pod.Namespace, filed}] {
 			if !by.selects(f.pod) {
 				continue
 			}
@@ -208,8 +208,8 @@ func (f *filter) unwelcome() domains {
 	return closed
 }
 
-// company gives the domains that hold a pod which all of the affinity terms select.
-func (f *filter) company() domains {
+// affinityDomains gives the domains that hold a pod which all of the affinity terms select.
+func (f *filter) affinityDomains() domains {
 	open := domains{}
 
 	for _, r := range f.trial.selected(f.attracts[0]) {
@@ -223,8 +223,8 @@ func (f *filter) company() domains {
 	return open
 }
 
-func (f *filter) hasCompany(n *node) bool {
-	// The first of a group that is drawn to itself may start anywhere.
+func (f *filter) satisfiesAffinity(n *node) bool {
+	// The first pod of a group with an affinity to itself may start anywhere.
 	pioneer := len(f.open) == 0 && allSelect(f.attracts, f.pod)
 
 	for _, by := range f.attracts {

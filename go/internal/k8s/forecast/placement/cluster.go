@@ -26,8 +26,8 @@ type Cluster struct {
 	resources  resourceNames
 	classes    map[string]*class
 	terms      map[string]*term
-	// repellents are the anti-affinity terms of running pods, filed under a label that their targets must have.
-	repellents map[scopedLabel][]*term
+	// antiAffinities are the anti-affinity terms of running pods, indexed by a label that their targets must have.
+	antiAffinities map[scopedLabel][]*term
 }
 
 type label struct{ key, value string }
@@ -45,8 +45,8 @@ type node struct {
 	allocatable amounts
 	free        amounts
 	residents   []*resident
-	// listeners are the residents that hold host ports.
-	listeners []*resident
+	// portHolders are the residents that hold host ports.
+	portHolders []*resident
 }
 
 // A resident is a pod on a node.
@@ -63,7 +63,7 @@ func NewCluster(nodes []*corev1.Node, pods []*corev1.Pod, index *workload.Index,
 	c := &Cluster{
 		byName: map[string]*node{}, byLabel: map[label][]*node{}, residents: make(map[*corev1.Pod]*resident, len(pods)),
 		index: index, namespaces: map[string]labels.Set{}, resources: newResourceNames(),
-		classes: map[string]*class{}, terms: map[string]*term{}, repellents: map[scopedLabel][]*term{},
+		classes: map[string]*class{}, terms: map[string]*term{}, antiAffinities: map[scopedLabel][]*term{},
 	}
 
 	for _, object := range nodes {
@@ -110,13 +110,13 @@ func (c *Cluster) addResident(pod *corev1.Pod, on *node) {
 	on.free.take(r.requests, 1)
 
 	if len(r.ports) > 0 {
-		on.listeners = append(on.listeners, &r)
+		on.portHolders = append(on.portHolders, &r)
 	}
 
 	for _, t := range r.repels {
 		if len(t.holders) == 0 {
-			for _, key := range t.filingKeys() {
-				c.repellents[key] = append(c.repellents[key], t)
+			for _, key := range t.indexKeys() {
+				c.antiAffinities[key] = append(c.antiAffinities[key], t)
 			}
 		}
 

@@ -27,8 +27,8 @@ const (
 	SpreadBroken Obstacle = "ruled out by its topology spread"
 )
 
-// leniency says what a filter overlooks.
-type leniency struct {
+// ignoredRules says what a filter overlooks.
+type ignoredRules struct {
 	// unordered drops affinity and spread, the rules that a later placement can come to satisfy.
 	unordered bool
 	// preempting overlooks pods of lower priority.
@@ -38,7 +38,7 @@ type leniency struct {
 // A filter judges nodes for one candidate at one point of a trial.
 type filter struct {
 	*Candidate
-	leniency
+	ignoredRules
 
 	trial                  *Trial
 	floor                  int32
@@ -47,20 +47,20 @@ type filter struct {
 	tallies                []tally
 }
 
-func (t *Trial) filter(c *Candidate, lenient leniency) *filter {
-	f := &filter{Candidate: c, leniency: lenient, trial: t, floor: math.MinInt32}
-	if lenient.preempting {
+func (t *Trial) filter(c *Candidate, ignored ignoredRules) *filter {
+	f := &filter{Candidate: c, ignoredRules: ignored, trial: t, floor: math.MinInt32}
+	if ignored.preempting {
 		f.floor = schedulinghelper.PodPriority(c.pod)
 	}
 
-	f.closed, f.closedByOthers = f.avoided(), f.unwelcome()
+	f.closed, f.closedByOthers = f.avoided(), f.antiAffinityDomains()
 
-	if lenient.unordered {
+	if ignored.unordered {
 		return f
 	}
 
 	if len(c.attracts) > 0 {
-		f.open = f.company()
+		f.open = f.affinityDomains()
 	}
 
 	for _, s := range c.spreads {
@@ -95,7 +95,7 @@ func (f *filter) obstacle(n *node) Obstacle {
 		return Avoided
 	case f.closedByOthers.hold(n):
 		return Unwelcome
-	case f.open != nil && !f.hasCompany(n):
+	case f.open != nil && !f.satisfiesAffinity(n):
 		return NoCompany
 	case slices.ContainsFunc(f.tallies, func(t tally) bool { return !t.admits(n) }):
 		return SpreadBroken
@@ -142,7 +142,7 @@ func (f *filter) free(n *node) amounts {
 func (f *filter) portTaken(n *node) bool {
 	holds := func(r *resident) bool { return r.node == n && portsClash(f.ports, r.ports) && f.counts(r) }
 
-	return slices.ContainsFunc(n.listeners, holds) || slices.ContainsFunc(f.trial.added, holds)
+	return slices.ContainsFunc(n.portHolders, holds) || slices.ContainsFunc(f.trial.added, holds)
 }
 
 // fitsElsewhere reports whether a node outside the drain passes.

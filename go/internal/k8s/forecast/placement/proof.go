@@ -26,7 +26,7 @@ func (t *Trial) Shortfall(siblings, others []*Candidate) int {
 	independent := (alike || len(siblings) == 1) && !slices.ContainsFunc(others, first.dependsOn)
 
 	placeable := slices.DeleteFunc(slices.Clone(siblings), func(c *Candidate) bool {
-		return !t.filter(c, leniency{unordered: !independent}).fitsElsewhere()
+		return !t.filter(c, ignoredRules{unordered: !independent}).fitsElsewhere()
 	})
 	short := len(siblings) - len(placeable)
 
@@ -44,7 +44,7 @@ func (t *Trial) Shortfall(siblings, others []*Candidate) int {
 	defer t.rewind(len(t.added))
 
 	for _, c := range placeable {
-		if n := t.filter(c, leniency{unordered: !independent || !choiceless}).best(); n != nil {
+		if n := t.filter(c, ignoredRules{unordered: !independent || !choiceless}).best(); n != nil {
 			t.add(c, n)
 		} else {
 			short++
@@ -66,7 +66,7 @@ func (c *Candidate) dependsOn(other *Candidate) bool {
 		slices.ContainsFunc(c.spreads, func(s spread) bool { return s.selects(other.pod) })
 }
 
-// searchLimit bounds the nodes that Overfull examines before it gives the pods the benefit of the doubt.
+// searchLimit bounds the nodes that Overfull examines before it assumes that the pods fit.
 const searchLimit = 20000
 
 // Overfull reports whether no arrangement has room for all the candidates.
@@ -83,7 +83,7 @@ func (t *Trial) exceedsTotal(candidates []*Candidate) bool {
 	for _, c := range candidates {
 		balance.take(c.requests, 1)
 
-		f := t.filter(c, leniency{unordered: true})
+		f := t.filter(c, ignoredRules{unordered: true})
 
 		for _, n := range c.nodes {
 			if counted[n] || t.cordoned[n] || f.obstacle(n) != none {
@@ -107,7 +107,7 @@ func (t *Trial) mayArrange(candidates []*Candidate, steps *int) bool {
 	}
 
 	c, before := candidates[0], len(t.added)
-	f := t.filter(c, leniency{unordered: true})
+	f := t.filter(c, ignoredRules{unordered: true})
 
 	for _, n := range c.nodes {
 		if *steps--; *steps < 0 {

@@ -68,7 +68,7 @@ func (f *filter) tally(s spread) tally {
 	// The scheduler counts nothing for a selector of everything.
 	if !s.selector.Empty() {
 		for _, r := range f.trial.selected(s.term) {
-			if f.counts(r) && f.spans(s, r.node) && !f.shuns(s, r.node) {
+			if f.counts(r) && f.spans(s, r.node) && !f.cordonExcludes(s, r.node) {
 				counts[r.node.Labels[s.topologyKey]]++
 			}
 		}
@@ -103,9 +103,9 @@ func (f *filter) spans(s spread, n *node) bool {
 	return (!s.honorsAffinity || f.class.selected[n.index]) && (!s.honorsTainted || f.class.tolerated[n.index])
 }
 
-// shuns reports whether the trial's cordon takes the node out of the spread. By default it does not, and the
+// cordonExcludes reports whether the trial's cordon takes the node out of the spread. By default it does not, and the
 // drained node then counts as an empty domain.
-func (f *filter) shuns(s spread, n *node) bool {
+func (f *filter) cordonExcludes(s spread, n *node) bool {
 	return s.honorsTainted && !f.class.toleratesCordon && f.trial.cordoned[n]
 }
 
@@ -131,7 +131,7 @@ func (f *filter) domainCount(s spread) int {
 	count, lost := len(sizes), map[string]int{}
 
 	for n := range f.trial.cordoned {
-		if value := n.Labels[s.topologyKey]; f.spans(s, n) && f.shuns(s, n) {
+		if value := n.Labels[s.topologyKey]; f.spans(s, n) && f.cordonExcludes(s, n) {
 			if lost[value]++; lost[value] == sizes[value] {
 				count--
 			}

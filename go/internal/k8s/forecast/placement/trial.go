@@ -48,7 +48,7 @@ const sample = 24
 // Place puts the candidate on the node that the scheduler would likely choose, and returns its name, or "" if none
 // fits. A cordoned node is chosen only if the pod tolerates the cordon, and prefers that node or fits no other.
 func (t *Trial) Place(c *Candidate) string {
-	f := t.filter(c, leniency{})
+	f := t.filter(c, ignoredRules{})
 
 	best := f.best()
 
@@ -118,11 +118,11 @@ func (f *filter) emptiness(n *node) float64 {
 }
 
 // Fits reports whether a node outside the drain could take the candidate now.
-func (t *Trial) Fits(c *Candidate) bool { return t.filter(c, leniency{}).fitsElsewhere() }
+func (t *Trial) Fits(c *Candidate) bool { return t.filter(c, ignoredRules{}).fitsElsewhere() }
 
 // FitsByPreempting reports whether the candidate would fit if pods of lower priority made way.
 func (t *Trial) FitsByPreempting(c *Candidate) bool {
-	return mayPreempt(c.pod) && t.filter(c, leniency{preempting: true}).fitsElsewhere()
+	return mayPreempt(c.pod) && t.filter(c, ignoredRules{preempting: true}).fitsElsewhere()
 }
 
 // Pinned returns a volume of the candidate that only the drained nodes can reach.
@@ -141,7 +141,7 @@ type Obstacles map[Obstacle]int
 
 // Obstacles tells why the candidate has no node.
 func (t *Trial) Obstacles(c *Candidate) Obstacles {
-	f, counts := t.filter(c, leniency{}), Obstacles{}
+	f, counts := t.filter(c, ignoredRules{}), Obstacles{}
 
 	for _, n := range t.cluster.nodes {
 		if obstacle := f.obstacle(n); !t.cordoned[n] && obstacle != none {

@@ -13,22 +13,22 @@ import (
 	"daytwo.talos/internal/client/kube"
 )
 
-// followSome is kube.Follow for only the objects that keep accepts, so that memory does not grow with the cluster.
+// followFiltered is kube.Follow for only the objects that keep accepts, so that memory does not grow with the cluster.
 // An object that keep has accepted must stay acceptable.
-func followSome[T metav1.Object, L runtime.Object](
+func followFiltered[T metav1.Object, L runtime.Object](
 	ctx context.Context, source kube.Source[L], opts metav1.ListOptions, wake chan<- struct{}, refused *atomic.Pointer[error], keep func(T) bool,
 ) (*kube.Mirror[T], error) {
-	return kube.Follow[T](ctx, sieve[T, L]{source, keep, refused}, opts, wake)
+	return kube.Follow[T](ctx, filteredSource[T, L]{source, keep, refused}, opts, wake)
 }
 
-type sieve[T metav1.Object, L runtime.Object] struct {
+type filteredSource[T metav1.Object, L runtime.Object] struct {
 	source kube.Source[L]
 	keep   func(T) bool
 	// refused, if set, receives the error of a watch that is not allowed. Follow alone would list again each second.
 	refused *atomic.Pointer[error]
 }
 
-func (s sieve[T, L]) List(ctx context.Context, opts metav1.ListOptions) (*metav1.List, error) {
+func (s filteredSource[T, L]) List(ctx context.Context, opts metav1.ListOptions) (*metav1.List, error) {
 	items, resourceVersion, err := kube.List(ctx, s.source.List, opts, s.keep)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (s sieve[T, L]) List(ctx context.Context, opts metav1.ListOptions) (*metav1
 	return list, meta.SetList(list, objects)
 }
 
-func (s sieve[T, L]) Watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
+func (s filteredSource[T, L]) Watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
 	watcher, err := s.source.Watch(ctx, opts)
 	if apierrors.IsForbidden(err) && s.refused != nil {
 		s.refused.Store(&err)

@@ -14,8 +14,8 @@ import (
 	"daytwo.talos/internal/client/kube"
 )
 
-// A reading is a set of requests that run at once.
-type reading struct {
+// A loader is a set of requests that run at once.
+type loader struct {
 	start func(func(context.Context) error)
 	wait  func() error
 
@@ -23,13 +23,13 @@ type reading struct {
 	objects *Objects
 }
 
-const mostAtOnce = 16
+const maxConcurrent = 16
 
-func newReading(ctx context.Context, objects *Objects) *reading {
+func newLoader(ctx context.Context, objects *Objects) *loader {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(mostAtOnce)
+	group.SetLimit(maxConcurrent)
 
-	return &reading{
+	return &loader{
 		objects: objects, wait: group.Wait,
 		start: func(read func(context.Context) error) {
 			group.Go(func() error { return finding.Recover(func() error { return read(ctx) }) })
@@ -37,8 +37,8 @@ func newReading(ctx context.Context, objects *Objects) *reading {
 	}
 }
 
-func (r *reading) require(what string, read func(context.Context) error) {
-	r.start(func(ctx context.Context) error {
+func (l *loader) require(what string, read func(context.Context) error) {
+	l.start(func(ctx context.Context) error {
 		if err := read(ctx); err != nil {
 			return fmt.Errorf("cannot %s: %w", what, err)
 		}
@@ -47,15 +47,15 @@ func (r *reading) require(what string, read func(context.Context) error) {
 	})
 }
 
-func (r *reading) try(what string, read func(context.Context) error) {
-	r.require(what, func(ctx context.Context) error {
+func (l *loader) try(what string, read func(context.Context) error) {
+	l.require(what, func(ctx context.Context) error {
 		err := read(ctx)
 
 		if apierrors.IsForbidden(err) {
-			r.mu.Lock()
-			defer r.mu.Unlock()
+			l.mu.Lock()
+			defer l.mu.Unlock()
 
-			r.objects.Denied = append(r.objects.Denied, what)
+			l.objects.Denied = append(l.objects.Denied, what)
 		} else if !apierrors.IsNotFound(err) {
 			return err
 		}

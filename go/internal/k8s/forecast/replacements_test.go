@@ -26,7 +26,7 @@ func TestWherePodsLand(t *testing.T) {
 	priority := func(value int32) Trait { return func(pod *corev1.Pod) { pod.Spec.Priority = &value } }
 	full := func(w *world) { w.deployment("filler", "b c", CPU("4")) }
 
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"a pod with no other node waits out a reboot": {
 			given:    func(w *world) { w.deployment("web", "a", NodeSelector(host+"=a")) },
 			findings: "downtime no_eligible_node", outcomes: "waits", says: []string{"2 outside its node selector"},
@@ -192,11 +192,11 @@ func TestAvailability(t *testing.T) {
 	surging := func(given func(*world), traits ...Trait) func(*world) {
 		return func(w *world) { w.opts.Surge = true; w.deployment("web", "a", traits...); given(w) }
 	}
-	refused := func(why string, given func(*world), traits ...Trait) story {
-		return story{given: surging(given, traits...), findings: "downtime surge_refused", outcomes: "moves", says: []string{why}}
+	refused := func(why string, given func(*world), traits ...Trait) testCase {
+		return testCase{given: surging(given, traits...), findings: "downtime surge_refused", outcomes: "moves", says: []string{why}}
 	}
 
-	tell(t, map[string]story{
+	runCases(t, map[string]testCase{
 		"three replicas on one node stay up": {given: func(w *world) { w.deployment("web", "a a a") }, outcomes: "moves moves moves"},
 		"but not without keep_available": {
 			given:    func(w *world) { w.deployment("web", "a a a"); w.opts.KeepAvailable = false },

@@ -12,29 +12,29 @@ import (
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
-// Treatment is what a drain does with one pod, taken alone.
-type Treatment struct {
+// Classification is what a drain does with one pod, taken alone.
+type Classification struct {
 	Action Action
 	Order  int
 	// Findings may hold blockers. The action is the one to take if they are accepted.
 	Findings []finding.Finding
 }
 
-// Treat decides on a pod, which need not be in the snapshot.
-func (s *Snapshot) Treat(pod *corev1.Pod, opts Options) Treatment {
+// Classify decides on a pod, which need not be in the snapshot.
+func (s *Snapshot) Classify(pod *corev1.Pod, opts Options) Classification {
 	if !matches(opts.PodSelector, pod) {
-		return Treatment{Action: Skip}
+		return Classification{Action: Skip}
 	}
 
-	ruled, rule := s.askKubectl(pod), opts.ruleFor(pod)
-	t := Treatment{Action: rule.Action, Order: rule.Order}
+	kubectl, rule := s.askKubectl(pod), opts.ruleFor(pod)
+	t := Classification{Action: rule.Action, Order: rule.Order}
 	note := func(code finding.Code, severity finding.Severity, message, remedy string) {
 		t.Findings = append(t.Findings, about(pod, code, severity, message, remedy))
 	}
 
 	switch {
-	case !ruled.taken:
-		if ruled.needsIgnoredSets && !opts.IgnoreDaemonSets && rule.Action != Skip {
+	case !kubectl.taken:
+		if kubectl.needsIgnoredSets && !opts.IgnoreDaemonSets && rule.Action != Skip {
 			note(DaemonSetPod, finding.Blocker, "its DaemonSet would put the pod straight back.", "Set delete_options.ignore_daemonsets to leave it running.")
 		}
 
@@ -49,7 +49,7 @@ func (s *Snapshot) Treat(pod *corev1.Pod, opts Options) Treatment {
 				"Narrow the rule to pods that run to completion.")
 		}
 	default:
-		t.Findings = slices.Concat(losses(pod, ruled, opts), s.jobFailure(pod), longGrace(pod, opts))
+		t.Findings = slices.Concat(losses(pod, kubectl, opts), s.jobFailure(pod), longGrace(pod, opts))
 	}
 
 	return t
@@ -62,10 +62,10 @@ func about(pod *corev1.Pod, code finding.Code, severity finding.Severity, messag
 }
 
 // losses are what evicting the pod destroys.
-func losses(pod *corev1.Pod, ruled ruling, opts Options) []finding.Finding {
+func losses(pod *corev1.Pod, kubectl kubectlResult, opts Options) []finding.Finding {
 	var found []finding.Finding
 
-	if ruled.needsForce {
+	if kubectl.needsForce {
 		message := "no controller would recreate this pod."
 		if workload.Of(pod).Kind == workload.DaemonSet {
 			message = "the DaemonSet of pod " + pod.Name + " no longer exists, so " + message
@@ -79,7 +79,7 @@ func losses(pod *corev1.Pod, ruled ruling, opts Options) []finding.Finding {
 		found = append(found, f)
 	}
 
-	if ruled.needsEmptyDir {
+	if kubectl.needsEmptyDir {
 		f := about(pod, EmptyDirData, finding.Blocker, "the data in its emptyDir volume is deleted with the pod.",
 			"Set delete_options.delete_emptydir_data if it is scratch data.")
 		if opts.DeleteEmptyDirData {
