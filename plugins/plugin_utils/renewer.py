@@ -13,6 +13,9 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
+# The task's own timeout is for taking the lock, and a module must have one.
+NO_TIMEOUT = "8760h"
+
 
 def start_if_asked(binary: Path, arguments: Mapping[str, Any], environment: Mapping[str, Any], result: Mapping[str, Any]) -> None:
     """The process outlives this task. It ends by itself with the playbook, or once the lock is no longer this run's."""
@@ -20,7 +23,7 @@ def start_if_asked(binary: Path, arguments: Mapping[str, Any], environment: Mapp
         return
 
     playbook = multiprocessing.parent_process()
-    request = {**arguments, "lock_token": result["lock_token"], "playbook_pid": playbook.pid if playbook else os.getpid(), "timeout": 0}
+    request = {**arguments, "lock_token": result["lock_token"], "playbook_pid": playbook.pid if playbook else os.getpid(), "timeout": NO_TIMEOUT}
     child = subprocess.Popen(
         [str(binary), "--renew-lock"],
         stdin=subprocess.PIPE,

@@ -22,13 +22,15 @@ func checkKeepRenewed(t *testing.T, s *site) {
 		return s.Kubectl(t, "get", "-n", "kube-system", lockLease, "-o", "jsonpath={.spec.renewTime}")
 	}
 
-	run := s.StartPlaybook(t, "tests/integration/upgrade/keep_renewed.yml", args{"hook_release": filepath.Join(t.TempDir(), "never")})
+	release := filepath.Join(t.TempDir(), "release")
+	run := s.StartPlaybook(t, "tests/integration/upgrade/keep_renewed.yml", args{"hook_release": release})
 	run.WaitOutput(t, "holding the lock")
 
 	first := renewed()
 
 	labtest.Eventually(t, "a renewal", func() bool { return renewed() != first })
-	run.Kill()
+	require.NoError(t, os.WriteFile(release, nil, 0o600))
+	run.Wait(t).OK(t)
 
 	taken := s.Module(t, "k8s_maintenance_lock", args{"lock_wait": "1m"}).OK(t)
 	s.Module(t, "k8s_maintenance_lock", args{"state": "absent", "lock_token": taken.Get("lock_token")}).OK(t)
@@ -77,7 +79,7 @@ func checkLock(t *testing.T, s *site) {
 		s.requireNothingLeft(t)
 	})
 
-	s.step(t, "a lock is kept renewed between tasks, and lapses once the playbook is killed", func(t *testing.T) { checkKeepRenewed(t, s) })
+	s.step(t, "a lock is kept renewed between tasks, and lapses once the playbook has ended", func(t *testing.T) { checkKeepRenewed(t, s) })
 
 	s.step(t, "a run whose lock was taken over stops before its next change", func(t *testing.T) {
 		const token = "another-run"
