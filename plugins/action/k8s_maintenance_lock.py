@@ -7,3 +7,13 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "k8s_maintenance_lock"
+    FILES = {
+        "ca_cert": "credentials",
+        "cert_file": "credentials",
+        "client_cert": "credentials",
+        "client_key": "credentials",
+        "key_file": "credentials",
+        "kubeconfig": "credentials",
+        "ssl_ca_cert": "credentials",
+        "talosconfig": "credentials",
+    }

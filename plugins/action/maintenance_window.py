@@ -7,3 +7,4 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "maintenance_window"
+    READ_ONLY = True

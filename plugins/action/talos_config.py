@@ -7,3 +7,10 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "talos_config"
+    FILES = {
+        "kubeconfig": "credentials",
+        "patch": "config",
+        "patches": "config",
+        "src": "config",
+        "talosconfig": "credentials",
+    }

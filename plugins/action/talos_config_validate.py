@@ -7,3 +7,9 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "talos_config_validate"
+    READ_ONLY = True
+    FILES = {
+        "patch": "config",
+        "patches": "config",
+        "src": "config",
+    }

@@ -7,3 +7,7 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "talos_etcd_defrag"
+    FILES = {
+        "kubeconfig": "credentials",
+        "talosconfig": "credentials",
+    }

@@ -7,3 +7,11 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "talos_replace_node_plan"
+    READ_ONLY = True
+    FILES = {
+        "kubeconfig": "credentials",
+        "patch": "config",
+        "patches": "config",
+        "src": "config",
+        "talosconfig": "credentials",
+    }

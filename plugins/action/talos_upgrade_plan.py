@@ -7,3 +7,8 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "talos_upgrade_plan"
+    READ_ONLY = True
+    FILES = {
+        "kubeconfig": "credentials",
+        "talosconfig": "credentials",
+    }

@@ -7,3 +7,7 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 
 class ActionModule(BinaryAction):
     MODULE = "terraform_plan_check"
+    READ_ONLY = True
+    FILES = {
+        "plan_json": "text",
+    }

@@ -8,6 +8,7 @@ description:
   - Each key that M(daytwo.talos.talos_info) returns for a node becomes a variable with the prefix C(talos_node_),
     such as C(talos_node_version), C(talos_node_schematic) and C(talos_node_labels). None is ever evaluated as a template.
   - On such a host, the modules of this collection work on that node, and reach the cluster as the inventory did, unless the task says otherwise.
+  - The talosconfig and the kubeconfig may be encrypted with Ansible Vault. The hosts' variables hold only their paths.
   - The name of the inventory file must end in C(talos.yml) or C(talos.yaml).
 notes:
   - Talos has no SSH, so a play on these hosts must not gather facts. Delegate tasks of other collections to localhost.
@@ -40,6 +41,10 @@ options:
   kube_context:
     description: The kubeconfig's context. The default is its current one.
     type: str
+  cluster_name:
+    description: The cluster's name. If the credentials lead to another cluster, the inventory is not read.
+    type: str
+    version_added: 0.2.0
   nodes:
     description: Addresses or Kubernetes names of the nodes to list. The default is every node of the cluster.
     type: list
@@ -82,7 +87,7 @@ from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructa
 from ansible.utils.display import Display
 from ansible.utils.unsafe_proxy import wrap_var
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, protocol
+from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, inputs, protocol
 
 ALL_NODES = "talos_nodes"
 ROLES = ("controlplane", "worker")
@@ -138,7 +143,12 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         def say(line: str) -> None:
             Display().display(line, stderr=True)
 
-        request = protocol.request("talos_info", {**arguments, **{name: self.get_option(name) for name in ("timeout", "connect_timeout")}})
+        found = inputs.Inputs(self.loader, [])
+        found.add_options({"talosconfig": "credentials", "kubeconfig": "credentials"}, arguments)
+        found.add_environment(os.environ)
+
+        settings = {name: self.get_option(name) for name in ("cluster_name", "timeout", "connect_timeout")}
+        request = protocol.request("talos_info", {**arguments, **settings, "_daytwo_host": {"plugin": arguments}, "_daytwo_files": found.found})
         result = protocol.call(binary.find(binary.own_platform(), say), request, {}, say)
         if result["failed"]:
             raise AnsibleParserError(result["msg"])

@@ -14,7 +14,7 @@ description:
 options:
   talosconfig:
     description:
-      - Path of the talosconfig. The default is E(TALOSCONFIG), then talosctl's own places.
+      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
     type: path
   talosconfig_content:
     description:
@@ -28,6 +28,10 @@ options:
   kubeconfig_content:
     description:
       - The kubeconfig itself, instead of a path.
+    type: str
+  cluster_name:
+    description:
+      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
     type: str
   connect_timeout:
     description:
@@ -89,7 +93,7 @@ options:
     elements: str
   kubeconfig:
     description:
-      - Path of the kubeconfig, or the kubeconfig as a dictionary. The default is E(K8S_AUTH_KUBECONFIG), then kubectl's own places. With only a talosconfig, one is fetched from Talos and kept in memory.
+      - Path of the kubeconfig, or the kubeconfig as a dictionary. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then kubectl's own places. With only a talosconfig, one is fetched from Talos and kept in memory.
     type: raw
   context:
     description:

@@ -13,7 +13,7 @@ description:
 options:
   talosconfig:
     description:
-      - Path of the talosconfig. The default is E(TALOSCONFIG), then talosctl's own places.
+      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
     type: path
   talosconfig_content:
     description:
@@ -28,6 +28,10 @@ options:
     description:
       - The kubeconfig itself, instead of a path.
     type: str
+  cluster_name:
+    description:
+      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
+    type: str
   connect_timeout:
     description:
       - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
@@ -40,7 +44,7 @@ options:
     aliases: [talos_context]
   kubeconfig:
     description:
-      - Path of the kubeconfig. The default is E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
+      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
     type: path
   kube_context:
     description:

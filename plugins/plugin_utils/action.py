@@ -6,6 +6,7 @@ import hashlib
 import os
 import shlex
 import uuid
+from collections.abc import Mapping
 from typing import Any
 
 from ansible import constants
@@ -13,9 +14,8 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, protocol, renewer
+from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, extra_vars, files, host, inputs, interrupt, protocol, renewer
 
-CONTROLLER_NAMES = ("localhost", "127.0.0.1", "::1")
 PROBE = 'echo; echo "$(uname -s) $(uname -m) ${DAYTWO_TALOS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/daytwo-talos}"'
 
 
@@ -23,64 +23,90 @@ class BinaryAction(ActionBase):
     """Runs MODULE on the controller whatever the host's connection, unless the task is delegated to another machine."""
 
     MODULE: str
+    READ_ONLY = False
+    # The options that name input files, and the kind of each.
+    FILES: Mapping[str, Any] = {}
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         # ansible-core 2.15.2 ignores this as a class attribute.
         self._supports_async = True
         self._vars = task_vars or {}
         result = super().run(tmp, self._vars)
+        self._host = str(self._vars.get("inventory_hostname", "localhost"))
+        self._in_role = files.in_our_role(self._task)
+        if mistake := extra_vars.cut_short():
+            return protocol.failure("invalid_argument", mistake)
+
+        changes = not self.READ_ONLY and not self._task.check_mode
+        releases_lock = self.MODULE == "k8s_maintenance_lock" and self._task.args.get("state") == "absent"
         try:
-            return {**result, **self._dispatch()}
+            with interrupt.working(self._host, self.MODULE, changes=changes, in_role=self._in_role, releases_lock=releases_lock):
+                return {**result, **self._dispatch()}
         except binary.NoBinary as error:
             return protocol.failure("binary_missing", error.message)
 
     def _dispatch(self) -> dict[str, Any]:
         connected_locally = self._connection.transport.rpartition(".")[2] == "local"
-        on_bastion = bool(self._task.delegate_to) and self._task.delegate_to not in CONTROLLER_NAMES and not connected_locally
-        arguments = protocol.request(self.MODULE, {**self._task.args, "_daytwo_fallbacks": self._fallbacks(on_bastion)})
+        on_bastion = bool(self._task.delegate_to) and self._task.delegate_to not in host.CONTROLLER_NAMES and not connected_locally
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        arguments = protocol.request(self.MODULE, {**self._task.args, **self._context(environment, on_bastion=on_bastion)})
+        job = host.job_environment(self._variable)
 
         if on_bastion:
-            return self._launch(arguments, {"DAYTWO_TALOS_RUN": self._install_on_bastion()})
+            return self._launch(arguments, {**job, "DAYTWO_TALOS_RUN": self._install_on_bastion()})
 
         if self._task.async_val and not connected_locally:
             return protocol.failure("invalid_argument", "async needs a machine to run on. Add delegate_to: localhost, with a local connection.")
 
         program = binary.find(binary.own_platform(), self._say, self._variable("daytwo_talos_binary"))
         if self._task.async_val:
-            return self._launch(arguments, {"DAYTWO_TALOS_RUN": str(program), "DAYTWO_TALOS_RUN_IN": os.getcwd()})
+            return self._launch(arguments, {**job, "DAYTWO_TALOS_RUN": str(program), "DAYTWO_TALOS_RUN_IN": os.getcwd()})
 
         arguments.update(
             _ansible_check_mode=bool(self._task.check_mode),
             _ansible_diff=bool(self._task.diff),
             _ansible_no_log=bool(self._task.no_log or self._play_context.no_log),
         )
-        environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
+        environment = {**job, **environment}
         result = protocol.call(program, arguments, environment, self._say)
         renewer.start_if_asked(program, arguments, environment, result)
         return result
 
-    def _fallbacks(self, on_bastion: bool) -> dict[str, Any]:
-        """What a host from the inventory plugin knows about itself and its cluster."""
-        node = self._variable("talos_node_name" if self.MODULE.startswith("k8s_") else "talos_node_address")
-        if not node:
-            return {}
+    def _context(self, environment: Mapping[str, Any], *, on_bastion: bool) -> dict[str, Any]:
+        """The private arguments that tell the binary about the task's host and files."""
+        fallbacks = {"cluster_name": self._variable("talos_cluster_name")}
+        known: dict[str, Any] = {}
 
-        # The inventory's paths are the controller's, and its context belongs to its own files.
-        access = {} if on_bastion else dict(self._variable("talos_node_access") or {})
-        for file, companions in (("talosconfig", ("talos_context", "endpoints")), ("kubeconfig", ("kube_context",))):
-            if self._task.args.get(file) or self._task.args.get(f"{file}_content"):
-                access = {name: value for name, value in access.items() if name not in (file, *companions)}
-        return {"nodes": node, **access}
+        # A role runs for many nodes on one of their hosts, so there the host stands for no node.
+        if not self._in_role:
+            fallbacks["nodes"] = self._variable("talos_node_name" if self.MODULE.startswith("k8s_") else "talos_node_address")
+            known["address"] = host.address(self._vars)
+
+        options = protocol.plain(self._task.args)
+        folders = files.search_path(self, self._vars)
+        found = inputs.Inputs(self._loader, folders, in_background=bool(self._task.async_val))
+
+        # The inventory's paths are the controller's, and the task's are the bastion's.
+        if on_bastion:
+            found.add_remote(self.FILES, options, self._task.delegate_to)
+        else:
+            found.add_options(self.FILES, options, inputs.renderer(self._templar, self._vars, folders))
+            if "talosconfig" in self.FILES:
+                known.update(host.credentials(self._variable, environment, in_background=bool(self._task.async_val)))
+                found.add_options(self.FILES, [known["plugin"], known["variables"]])
+                found.add_environment({**os.environ, **environment})
+
+        return {"_daytwo_fallbacks": {name: value for name, value in fallbacks.items() if value}, "_daytwo_host": known, "_daytwo_files": found.found}
 
     def _variable(self, name: str) -> Any:
         return protocol.plain(self._templar.template(self._vars[name])) if name in self._vars else None
 
     def _say(self, line: str) -> None:
-        host = self._vars.get("inventory_hostname", "localhost")
+        interrupt.progress(self._host, line)
         machine_readable = constants.DEFAULT_STDOUT_CALLBACK.endswith(("json", "jsonl"))
         # Progress reaches AWX as events of no host, so the line itself names it.
-        Display().display(f"  {line}" if host == "localhost" else f"  [{host}] {line}", stderr=machine_readable)
+        Display().display(f"  {line}" if self._host == "localhost" else f"  [{self._host}] {line}", stderr=machine_readable)
 
     def _launch(self, arguments: dict[str, Any], environment: dict[str, str]) -> dict[str, Any]:
         """Take Ansible's usual route, which async and SSH need, with a small script in the place of the binary."""

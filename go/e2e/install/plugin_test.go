@@ -142,6 +142,18 @@ func TestNoOrphanIsLeft(t *testing.T) {
 	})
 }
 
+func TestCtrlCSaysWhatIsLeftAndToRunAgain(t *testing.T) {
+	onEachCore(t, func(t *testing.T, c core) {
+		w := startWaiting(t, prober(t, c))
+		w.WaitOutput(t, "probe has begun")
+		require.NoError(t, syscall.Kill(-parent(t, parent(t, w.module)), syscall.SIGINT))
+
+		out := w.Wait(t)
+		assert.Equal(t, 1, count(out, `Interrupted at "probe has begun". A node finishes`), out.String())
+		assert.Equal(t, 1, count(out, "Run the same command again"))
+	})
+}
+
 func TestSignalGivesOneCleanResult(t *testing.T) {
 	binary := prober(t, newest).collection("plugins", "bin", "daytwo-talos-"+platform)
 

@@ -16,9 +16,13 @@ type Call struct {
 	Tracker *progress.Tracker
 	// Caller is the role that runs the module, if one of ours does.
 	Caller remedy.Caller
+	// InventoryTalosconfig says that the talosconfig is the one that the inventory names.
+	InventoryTalosconfig bool
 
 	given   map[string]bool
 	secrets masker
+	// vaulted knows the values in vaulted configs and patches.
+	vaulted masker
 
 	mu      sync.Mutex
 	summary string

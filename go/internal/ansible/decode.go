@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 )
 
 // decoder fills an options struct from JSON values, and collects every problem instead of stopping at the first.
@@ -78,6 +79,12 @@ func (d *decoder) supplied(path string, option Option, value any, field reflect.
 		d.secrets.addValue(value)
 	}
 
+	if misplacesKey(option, value) {
+		d.fail(path, "holds a private key. Give credentials as talosconfig_content or kubeconfig_content")
+
+		return
+	}
+
 	before := len(d.problems)
 	d.value(path, option, value, field)
 
@@ -90,6 +97,21 @@ func (d *decoder) supplied(path string, option Option, value any, field reflect.
 	if option.Required && field.Kind() == reflect.Slice && field.Len() == 0 {
 		d.fail(path, "is required, and the list is empty")
 	}
+}
+
+// misplacesKey finds credentials in an option that takes names, which a later message would quote.
+func misplacesKey(option Option, value any) bool {
+	if option.Secret || option.Path || option.File != "" || option.holdsDocument() {
+		return false
+	}
+
+	if list, ok := value.([]any); ok {
+		return slices.ContainsFunc(list, func(item any) bool { return misplacesKey(option, item) })
+	}
+
+	given, _ := value.(string)
+
+	return text.HoldsPrivateKey(given)
 }
 
 func (d *decoder) refuseUnknown(prefix string, values map[string]any, options []Option) {
@@ -140,6 +162,8 @@ func (d *decoder) value(path string, option Option, value any, target reflect.Va
 		d.value(path, option, value, target.Elem())
 	case parsesItself(target.Type()) && (!isMapping || len(optionsOf(target.Type())) == 0):
 		d.scalar(path, option, value, target)
+	case (kind == reflect.Slice || kind == reflect.Map || kind == reflect.Struct) && cutShort(value):
+		d.fail(path, "ends in a comma. In -e and -a, Ansible drops all that follows a space: write a,b with no space and no comma at the end")
 	case kind == reflect.Slice:
 		d.list(path, option, value, target)
 	case kind == reflect.Map, kind == reflect.Struct:

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"daytwo.talos/internal/base/text"
 )
 
 // asList reads a list, its JSON or Python spelling, or a single item. If the
@@ -35,9 +38,17 @@ func asList(value any, words bool) []any {
 // bracketed matches [a,b], which is what is left of ['a','b'] after a shell, but not [::1]:50000,[::2].
 var bracketed = regexp.MustCompile(`^\[([^\[\]]*)\]$`)
 
-func splitWords(text string) []any {
+// cutShort recognizes what Ansible leaves of -e "skip=w1, w2". Text that still has a space was not cut.
+func cutShort(value any) bool {
+	given, _ := value.(string)
+
+	return strings.HasSuffix(given, ",") && !strings.ContainsFunc(given, unicode.IsSpace)
+}
+
+// splitWords also splits at line ends, as a list from a file or a form has them.
+func splitWords(list string) []any {
 	var items []any
-	for _, word := range splitList(bracketed.ReplaceAllString(strings.TrimSpace(text), "$1")) {
+	for _, word := range splitList(strings.ReplaceAll(bracketed.ReplaceAllString(text.Unquote(list), "$1"), "\n", ",")) {
 		items = append(items, word)
 	}
 

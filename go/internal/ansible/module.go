@@ -28,6 +28,11 @@ type Module[O, R any] struct {
 	Run func(ctx context.Context, call *Call, opts *O, result *R) error
 }
 
+// verifier is implemented by options that ask for a check before the module runs.
+type verifier interface {
+	Verify(ctx context.Context, call *Call) error
+}
+
 // Definition is a module with its type parameters erased.
 type Definition struct {
 	Name        string
@@ -51,6 +56,12 @@ func (m Module[O, R]) Definition() Definition {
 		Result:  reflect.TypeFor[R](),
 		options: reflect.TypeFor[O](),
 		run: func(ctx context.Context, call *Call, opts, result any) error {
+			if options, ok := opts.(verifier); ok {
+				if err := options.Verify(ctx, call); err != nil {
+					return err
+				}
+			}
+
 			return m.Run(ctx, call, opts.(*O), result.(*R))
 		},
 	}

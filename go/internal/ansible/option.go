@@ -10,7 +10,9 @@ import (
 
 // Option is one option, as a struct field's tags declare it: option (its name),
 // doc, aliases and choices (comma-separated), default, and required, secret and
-// path (each "true"). Embedded structs add their options to the parent's.
+// path (each "true"). An option that names input files has the
+// tag file, so that they are found as Ansible finds them: config for machine configs and
+// patches, which may be templates, credentials, text, or binary. Embedded structs add their options to the parent's.
 type Option struct {
 	Name     string
 	Aliases  []string
@@ -20,6 +22,7 @@ type Option struct {
 	Required bool
 	Secret   bool
 	Path     bool
+	File     string
 	Type     reflect.Type
 
 	index []int
@@ -63,6 +66,7 @@ func optionsOf(structType reflect.Type) []Option {
 				Required: field.Tag.Get("required") == "true",
 				Secret:   field.Tag.Get("secret") == "true",
 				Path:     field.Tag.Get("path") == "true",
+				File:     field.Tag.Get("file"),
 				Type:     field.Type,
 				index:    field.Index,
 			})

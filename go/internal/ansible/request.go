@@ -10,6 +10,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/remedy"
+	"daytwo.talos/internal/base/text"
 )
 
 // request is an arguments file: the task's options, Ansible's own keys, and those of our action plugin.
@@ -27,6 +28,10 @@ type request struct {
 	Progress bool `json:"_daytwo_progress"`
 	// Fallbacks are an inventory host's values, for those options that the module has and the task left out.
 	Fallbacks map[string]any `json:"_daytwo_fallbacks"`
+	// Host is what else the inventory says about the host.
+	Host host `json:"_daytwo_host"`
+	// Files are the input files that the action plugin looked for, by their paths as given.
+	Files map[string]text.Supplied `json:"_daytwo_files"`
 	// Caller is set inside our roles.
 	Caller remedy.Caller `json:"_daytwo_caller"`
 	// Brief asks for only the progress that an operator follows a roll by.
@@ -74,6 +79,19 @@ func (r request) module(modules Registry, program string) (Definition, error) {
 	name := append(candidates, "")[0]
 
 	return Definition{}, finding.Failf(finding.InvalidArgument, "there is no module named %q. %s", finding.Shorten(name, longestQuoted), suggest(name, modules.Names()))
+}
+
+// options decodes the task's arguments, completed from its host.
+func (r request) options(module Definition, call *Call) (opts any, err error) {
+	call.supplyFiles(r.Files)
+
+	arguments := r.argumentsFor(module)
+
+	if call.InventoryTalosconfig, err = r.Host.complete(module, arguments); err != nil {
+		return nil, err
+	}
+
+	return module.decode(arguments, call)
 }
 
 func (r request) argumentsFor(module Definition) map[string]any {

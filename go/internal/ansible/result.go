@@ -79,6 +79,9 @@ func (c *Call) result(req request, own any, failure error) (map[string]any, erro
 		result[key] = c.secrets.maskValue(value)
 	}
 
+	c.maskVaulted(result)
+	makePrintable(result)
+
 	return result, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/base/wait"
 )
 
@@ -87,7 +88,7 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 
 	own := reflect.New(module.Result).Interface()
 
-	opts, err := module.decode(req.argumentsFor(module), call)
+	opts, err := req.options(module, call)
 	if err != nil {
 		return own, err
 	}
@@ -127,8 +128,8 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 }
 
 func (r Runner) sayer(call *Call, cancel context.CancelCauseFunc) func(string) {
-	return func(text string) {
-		for line := range strings.Lines(call.secrets.mask(text)) {
+	return func(said string) {
+		for line := range strings.Lines(text.Printable(call.secrets.mask(said))) {
 			line = finding.Shorten(strings.TrimRight(line, "\r\n"), longestLine)
 
 			if _, err := fmt.Fprintln(r.Progress, progressPrefix+line); err != nil {

@@ -3,16 +3,15 @@ package ansible
 import (
 	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"daytwo.talos/internal/base/home"
+	"daytwo.talos/internal/base/text"
 )
 
 // setScalar converts leniently, since ad hoc arguments are all strings. Its errors continue "option x ...".
@@ -21,7 +20,7 @@ func setScalar(option Option, value any, target reflect.Value) error {
 		return setText(option, value, target)
 	}
 
-	if wanted := setParsed(strings.TrimSpace(fmt.Sprint(value)), target); wanted != "" {
+	if wanted := setParsed(text.Unquote(fmt.Sprint(value)), target); wanted != "" {
 		return fmt.Errorf("must be %s, not %s", wanted, describe(option, value))
 	}
 
@@ -34,7 +33,7 @@ func setParsed(text string, target reflect.Value) (wanted string) {
 	case target.Type() == durationType:
 		duration, ok := parseDuration(text)
 		if !ok {
-			return "seconds, or a duration such as 90s or 10m"
+			return "seconds, or a duration such as 90s, 10m, 1h 30m or 7d"
 		}
 
 		target.SetInt(int64(duration))
@@ -76,43 +75,52 @@ var booleans = map[string]bool{
 	"false": false, "no": false, "off": false, "n": false, "f": false, "0": false,
 }
 
-func parseDuration(text string) (time.Duration, bool) {
-	duration, err := time.ParseDuration(text)
-	if _, notBare := strconv.ParseFloat(text, 64); notBare == nil {
-		duration, err = time.ParseDuration(text + "s")
-	}
-
-	return duration, err == nil && duration >= 0
-}
-
 func setText(option Option, value any, target reflect.Value) error {
-	text, err := asText(option, value)
+	given, err := asText(option, value)
 	if err != nil {
 		return err
 	}
 
-	if len(option.Choices) > 0 && !slices.Contains(option.Choices, text) {
-		return fmt.Errorf("must be one of %s, not %s", strings.Join(option.Choices, ", "), describe(option, value))
+	if !option.Secret && !option.holdsDocument() {
+		given = tidy(given)
+	}
+
+	if len(option.Choices) > 0 {
+		at := slices.IndexFunc(option.Choices, func(choice string) bool { return strings.EqualFold(choice, given) })
+		if at < 0 {
+			return fmt.Errorf("must be one of %s, not %s", strings.Join(option.Choices, ", "), describe(option, value))
+		}
+
+		given = option.Choices[at]
 	}
 
 	if option.Path {
-		if text, err = asPath(text); err != nil {
+		if given, err = asPath(given); err != nil {
 			return err
 		}
 	}
 
 	parser, ok := target.Addr().Interface().(encoding.TextUnmarshaler)
 	if !ok {
-		target.SetString(text)
+		target.SetString(given)
 
 		return nil
 	}
 
-	if err := parser.UnmarshalText([]byte(text)); err != nil {
+	if err := parser.UnmarshalText([]byte(given)); err != nil {
 		return fmt.Errorf("is not valid: %w", err)
 	}
 
 	return nil
+}
+
+// tidy drops stray spaces and quotes from a single line. It never leaves nothing, which would mean the default.
+func tidy(given string) string {
+	if bare := text.Unquote(given); bare != "" && !strings.Contains(bare, "\n") {
+		return bare
+	}
+
+	return given
 }
 
 func asText(option Option, value any) (string, error) {
@@ -139,9 +147,9 @@ func asText(option Option, value any) (string, error) {
 }
 
 func asPath(path string) (string, error) {
-	// The value is not quoted, since it is probably a file's content, keys and all.
-	if strings.Contains(strings.TrimSpace(path), "\n") || strings.HasPrefix(path, `{"`) {
-		return "", errors.New("must be the path of a file, and this looks like a file's content")
+	// Other text that looks like content may still name a file, which the reader finds out.
+	if strings.Contains(strings.TrimSpace(path), "\n") || strings.HasPrefix(path, `{"`) || text.HoldsPrivateKey(path) {
+		return "", text.ErrContentAsPath
 	}
 
 	return home.Expand(path)

@@ -21,8 +21,8 @@ type Options struct {
 	Talos talos.Options
 	// Kube is used if it was given. Otherwise a kubeconfig is fetched from Talos and kept in memory.
 	Kube kube.Options
-	// GivenBy names what chose the talosconfig, such as an environment variable. It is empty for an option.
-	GivenBy string
+	// KubeMayBeForeign says that Kube may be another cluster's, and is then passed over.
+	KubeMayBeForeign bool
 	// Mask, if set, is told of each secret that is loaded on the way.
 	Mask func(secrets ...string)
 }
@@ -58,7 +58,7 @@ func Open(opts Options) (*Cluster, error) {
 
 	c := &Cluster{Talos: client, opts: opts, endpoints: client.Endpoints()}
 
-	if opts.Kube.Given() {
+	if opts.Kube.Given() && !opts.KubeMayBeForeign {
 		if c.kube, err = kube.Connect(opts.Kube); err != nil {
 			return nil, err
 		}
@@ -116,7 +116,7 @@ func (c *Cluster) reachKube(ctx context.Context) error {
 	}
 
 	if c.kube == nil {
-		if c.kube, err = c.fetchKube(ctx, discovered); err != nil {
+		if c.kube, err = c.chooseKube(ctx, discovered); err != nil {
 			return fmt.Errorf("%w: %w", ErrKubernetesDown, err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"strconv"
-	"strings"
 
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 
@@ -40,22 +39,23 @@ func (c *Cluster) Origin(ctx context.Context) (Origin, error) {
 		origin.Endpoints = append(origin.Endpoints, endpoint)
 	}
 
-	if c.opts.GivenBy != "" {
-		origin.Credentials += " (from " + c.opts.GivenBy + ")"
-	}
-
 	return origin, err
 }
 
 // Require returns a blocker unless the cluster has that name.
 func (o Origin) Require(name string) []finding.Finding {
-	if strings.TrimSpace(name) == o.Name {
+	if name == o.Name {
 		return nil
+	}
+
+	where := ""
+	if len(o.Endpoints) > 0 {
+		where = " at " + finding.Names(o.Endpoints)
 	}
 
 	return []finding.Finding{{
 		Code: WrongCluster, Severity: finding.Blocker, Final: true,
-		Message: fmt.Sprintf("%s leads to the cluster %q at %s, and %q was expected", o.Credentials, o.Name, finding.Names(o.Endpoints), name),
+		Message: fmt.Sprintf("%s leads to the cluster %q%s, and %q was expected", o.Credentials, o.Name, where, name),
 		Remedy:  "Give the credentials of that cluster, or correct talos_cluster_name.",
 	}}
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -53,6 +54,23 @@ func (s Selection) Apply(members, all []Member) ([]Member, error) {
 	}
 
 	return kept, nil
+}
+
+// NoMatch is the code for a selector that has no effect.
+var NoMatch = finding.Define("selector_matches_nothing", "The skip_selector matches no node, so it keeps none out of the run.")
+
+// Warnings points out a skip_selector that skips nothing: after a typing mistake, the nodes that it meant would go down.
+func (s Selection) Warnings(all []Member) []finding.Finding {
+	selector, err := labels.Parse(s.SkipSelector)
+	if s.SkipSelector == "" || err != nil || slices.ContainsFunc(all, func(m Member) bool { return selector.Matches(labels.Set(m.Labels())) }) {
+		return nil
+	}
+
+	return []finding.Finding{{
+		Code: NoMatch, Severity: finding.Warning,
+		Message: fmt.Sprintf("skip_selector %q matches no node, so it skips none", s.SkipSelector),
+		Remedy:  "Compare it with the nodes' labels, which talos_info shows.",
+	}}
 }
 
 // NameOf finds the name of the member that an option names by name or address.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -43,4 +44,15 @@ func TestSameMachine(t *testing.T) {
 	assert.True(t, cluster.SameMachine(cluster.Node{BootID: "later", MachineID: "AB"}, node))
 	assert.False(t, cluster.SameMachine(cluster.Node{Member: named, BootID: "other", MachineID: "cd"}, node), "two clusters may both have a cp1")
 	assert.True(t, cluster.SameMachine(cluster.Node{Member: named}, node))
+}
+
+func TestASkipSelectorThatMatchesNoNodeIsAWarning(t *testing.T) {
+	all := []cluster.Member{{Name: "w1"}}
+
+	warnings := cluster.Selection{SkipSelector: "tier=databse"}.Warnings(all)
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0].Message, `"tier=databse"`)
+
+	assert.Empty(t, cluster.Selection{SkipSelector: "!tier"}.Warnings(all))
+	assert.Empty(t, cluster.Selection{}.Warnings(all))
 }

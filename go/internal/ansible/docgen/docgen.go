@@ -41,7 +41,7 @@ func Render(root string, modules ansible.Registry) (Files, error) {
 			return nil, fmt.Errorf("module %s: %w", name, err)
 		}
 
-		files["plugins/action/"+name+".py"] = fmt.Sprintf(actionStub, marker, name)
+		files["plugins/action/"+name+".py"] = fmt.Sprintf(actionStub, marker, name) + stubSettings(module)
 		files["docs/reference/modules/"+name+".md"] = page.markdown()
 	}
 

@@ -17,10 +17,11 @@ import (
 
 // sharedAccess is what both families of modules take under the same names, so that one set of defaults serves both.
 type sharedAccess struct {
-	Talosconfig        string        `option:"talosconfig" path:"true" doc:"Path of the talosconfig. The default is E(TALOSCONFIG), then talosctl's own places."`
+	Talosconfig        string        `option:"talosconfig" path:"true" file:"credentials" doc:"Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places."`
 	TalosconfigContent string        `option:"talosconfig_content" secret:"true" doc:"The talosconfig itself, as from a vault, instead of a path."`
 	Endpoints          []string      `option:"endpoints" doc:"Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried."`
 	KubeconfigContent  string        `option:"kubeconfig_content" secret:"true" doc:"The kubeconfig itself, instead of a path."`
+	ClusterName        string        `option:"cluster_name" added:"0.2.0" doc:"The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name)."`
 	ConnectTimeout     time.Duration `option:"connect_timeout" doc:"How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait."`
 }
 
@@ -58,7 +59,9 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, Patience: a.patience(),
 		},
 		Kube: kubeOptions,
-		Mask: call.Mask,
+		// The inventory chose the cluster, whatever the shell was last pointed at.
+		KubeMayBeForeign: call.InventoryTalosconfig && !kubeOptions.Explicit(),
+		Mask:             call.Mask,
 	})
 	if err != nil {
 		return nil, err
@@ -81,7 +84,7 @@ type talosAccess struct {
 	sharedAccess
 
 	Context     string `option:"context" aliases:"talos_context" doc:"The talosconfig's context. The default is its current one."`
-	Kubeconfig  string `option:"kubeconfig" path:"true" doc:"Path of the kubeconfig. The default is E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory."`
+	Kubeconfig  string `option:"kubeconfig" path:"true" file:"credentials" doc:"Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory."`
 	KubeContext string `option:"kube_context" doc:"The kubeconfig's context. The default is its current one."`
 }
 
@@ -112,7 +115,7 @@ type kubeAccess struct {
 	sharedAccess
 	kubeOverrides
 
-	Kubeconfig   any    `option:"kubeconfig" doc:"Path of the kubeconfig, or the kubeconfig as a dictionary. The default is E(K8S_AUTH_KUBECONFIG), then kubectl's own places. With only a talosconfig, one is fetched from Talos and kept in memory."`
+	Kubeconfig   any    `option:"kubeconfig" file:"credentials" doc:"Path of the kubeconfig, or the kubeconfig as a dictionary. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then kubectl's own places. With only a talosconfig, one is fetched from Talos and kept in memory."`
 	Context      string `option:"context" aliases:"kube_context" doc:"The kubeconfig's context. The default is E(K8S_AUTH_CONTEXT), then its current one."`
 	TalosContext string `option:"talos_context" doc:"The talosconfig's context."`
 }
@@ -124,8 +127,7 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 		return nil, err
 	}
 
-	// A talosconfig that the user named must not lose to whatever ~/.kube/config points at.
-	if a.Talosconfig != "" || a.TalosconfigContent != "" || os.Getenv("TALOSCONFIG") != "" && !options.Given() {
+	if a.throughTalos(options) {
 		return a.connectThroughTalos(ctx, call, options)
 	}
 
@@ -145,6 +147,11 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 	}
 
 	return client, client.Reach(ctx, a.patience())
+}
+
+// throughTalos keeps a talosconfig that the user named from losing to whatever ~/.kube/config points at.
+func (a kubeAccess) throughTalos(options kube.Options) bool {
+	return a.Talosconfig != "" || a.TalosconfigContent != "" || os.Getenv("TALOSCONFIG") != "" && !options.Given()
 }
 
 func (a kubeAccess) connectThroughTalos(ctx context.Context, call *ansible.Call, options kube.Options) (*kube.Client, error) {

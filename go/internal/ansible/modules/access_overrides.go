@@ -21,9 +21,9 @@ type kubeOverrides struct {
 	APIKey            string   `option:"api_key" secret:"true" doc:"Bearer token. The default is E(K8S_AUTH_API_KEY)."`
 	Username          string   `option:"username" doc:"User for basic authentication. The default is E(K8S_AUTH_USERNAME)."`
 	Password          string   `option:"password" secret:"true" doc:"Password for basic authentication. The default is E(K8S_AUTH_PASSWORD)."`
-	CACert            string   `option:"ca_cert" aliases:"ssl_ca_cert" path:"true" doc:"Path of the API server's CA certificate. The default is E(K8S_AUTH_SSL_CA_CERT)."`
-	ClientCert        string   `option:"client_cert" aliases:"cert_file" path:"true" doc:"Path of a client certificate. The default is E(K8S_AUTH_CERT_FILE)."`
-	ClientKey         string   `option:"client_key" aliases:"key_file" path:"true" doc:"Path of its key. The default is E(K8S_AUTH_KEY_FILE)."`
+	CACert            string   `option:"ca_cert" aliases:"ssl_ca_cert" path:"true" file:"credentials" doc:"Path of the API server's CA certificate. The default is E(K8S_AUTH_SSL_CA_CERT)."`
+	ClientCert        string   `option:"client_cert" aliases:"cert_file" path:"true" file:"credentials" doc:"Path of a client certificate. The default is E(K8S_AUTH_CERT_FILE)."`
+	ClientKey         string   `option:"client_key" aliases:"key_file" path:"true" file:"credentials" doc:"Path of its key. The default is E(K8S_AUTH_KEY_FILE)."`
 	ValidateCerts     *bool    `option:"validate_certs" aliases:"verify_ssl" doc:"Whether to verify the API server's certificate. The default is E(K8S_AUTH_VERIFY_SSL), then the kubeconfig's setting."`
 	Proxy             string   `option:"proxy" secret:"true" doc:"URL of an HTTP proxy. The default is E(K8S_AUTH_PROXY)."`
 	PersistConfig     bool     `option:"persist_config" doc:"Accepted and ignored: a kubeconfig is never written."`

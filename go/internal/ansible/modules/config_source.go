@@ -10,9 +10,9 @@ import (
 
 // configSource is how a module is given a machine config and patches.
 type configSource struct {
-	Src     string `option:"src" path:"true" doc:"Path of a whole machine config, in YAML or JSON, or as C(talosctl get machineconfig) saved it."`
+	Src     string `option:"src" path:"true" file:"config" doc:"Path of a whole machine config, in YAML or JSON, or as C(talosctl get machineconfig) saved it."`
 	Content any    `option:"content" secret:"true" doc:"A whole machine config instead of O(src): text, a dictionary, or a list of documents."`
-	Patches []any  `option:"patches" aliases:"patch" doc:"Strategic merge or RFC 6902 patches, applied in order. Each is YAML data, text, or the path of a file with or without C(@) before it."`
+	Patches []any  `option:"patches" aliases:"patch" file:"config" doc:"Strategic merge or RFC 6902 patches, applied in order. Each is YAML data, text, or the path of a file with or without C(@) before it."`
 }
 
 // load returns the whole config with the patches applied, or only the patches if no config was given.

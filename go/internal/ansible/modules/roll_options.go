@@ -111,7 +111,12 @@ func (o planOptions) preview(
 		return err
 	}
 
-	if targets, err = (cluster.Selection{Selector: o.Selector, Skip: o.Skip, SkipSelector: o.SkipSelector}).Apply(targets, all); err != nil {
+	selection := cluster.Selection{Selector: o.Selector, Skip: o.Skip, SkipSelector: o.SkipSelector}
+	if targets, err = selection.Apply(targets, all); err != nil {
+		return err
+	}
+
+	if err := call.Tracker.Judge("Nothing was changed.", selection.Warnings(all)...); err != nil {
 		return err
 	}
 

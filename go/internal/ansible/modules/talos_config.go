@@ -86,7 +86,15 @@ func runConfig(ctx context.Context, call *ansible.Call, opts *configOptions, res
 	configured := opts.Nodes
 
 	if opts.Maintenance {
+		if err := opts.verifyFirst(call, request.Config); err != nil {
+			return err
+		}
+
 		if configured, err = opts.applyFirst(ctx, call, request, result); err != nil || len(configured) == 0 {
+			return err
+		}
+
+		if err := opts.talosAccess.Verify(ctx, call); err != nil {
 			return err
 		}
 	}

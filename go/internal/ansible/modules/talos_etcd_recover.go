@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/ops/recovery"
 )
 
@@ -12,7 +14,7 @@ type etcdRecoverOptions struct {
 	talosAccess
 	ansible.PolicyOptions
 
-	Src           string        `option:"src" required:"true" path:"true" doc:"The snapshot, from M(daytwo.talos.talos_etcd_snapshot) or from talosctl."`
+	Src           string        `option:"src" required:"true" path:"true" file:"binary" doc:"The snapshot, from M(daytwo.talos.talos_etcd_snapshot) or from talosctl."`
 	Confirm       string        `option:"confirm" required:"true" doc:"The cluster's name, to show that you mean to lose every write since the snapshot."`
 	RecoverOn     string        `option:"recover_on" doc:"The control plane node to restore on. The default is the first that is up."`
 	Nodes         []string      `option:"nodes" aliases:"node" doc:"Addresses of control plane nodes, besides those found through discovery, the talosconfig and the snapshot's own membership."`
@@ -41,6 +43,11 @@ var _ = register(ansible.Module[etcdRecoverOptions, recovery.Result]{
       - node_state_unknown:cp3
 `,
 	Run: func(ctx context.Context, call *ansible.Call, opts *etcdRecoverOptions, result *recovery.Result) error {
+		src, err := text.Locate(opts.Src)
+		if err != nil {
+			return finding.Failf(finding.InvalidArgument, "src: %w", err)
+		}
+
 		connected, err := opts.connect(call)
 		if err != nil {
 			return err
@@ -49,7 +56,7 @@ var _ = register(ansible.Module[etcdRecoverOptions, recovery.Result]{
 		defer connected.Close()
 
 		*result, err = recovery.Run(ctx, connected, call.Tracker, recovery.Options{
-			Src: opts.Src, AllowBare: opts.SkipHashCheck, Confirm: opts.Confirm, On: opts.RecoverOn,
+			Src: src, AllowBare: opts.SkipHashCheck, Confirm: opts.Confirm, On: opts.RecoverOn,
 			Nodes: opts.Nodes, SalvageDir: opts.SalvageDir, Check: call.Check,
 		}, call.Mask)
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"time"
 
 	"daytwo.talos/internal/ansible"
@@ -51,7 +52,13 @@ var _ = register(ansible.Module[kubeconfigOptions, kubeconfigResult]{
 	Run: func(ctx context.Context, call *ansible.Call, opts *kubeconfigOptions, result *kubeconfigResult) error {
 		result.Dest = fileIn(opts.Dest, "kubeconfig")
 
-		existing, err := text.ReadFile(result.Dest, text.Kubeconfig)
+		// An output is not searched for, even if an input has the same name.
+		dest, err := filepath.Abs(result.Dest)
+		if err != nil {
+			return finding.Failf(finding.InvalidArgument, "dest: %w", err)
+		}
+
+		existing, err := text.ReadFile(dest, text.Kubeconfig)
 
 		switch {
 		case errors.Is(err, text.ErrVaulted), existing.Vaulted:

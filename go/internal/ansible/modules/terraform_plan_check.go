@@ -14,7 +14,7 @@ import (
 type planCheckOptions struct {
 	ansible.PolicyOptions
 
-	PlanJSON string   `option:"plan_json" required:"true" path:"true" doc:"Path of a file that holds the output of C(tofu show -json PLAN) or C(terraform show -json PLAN)."`
+	PlanJSON string   `option:"plan_json" required:"true" path:"true" file:"text" doc:"Path of a file that holds the output of C(tofu show -json PLAN) or C(terraform show -json PLAN)."`
 	Replace  []string `option:"replace" required:"true" doc:"The resource addresses that the plan must replace, as C(state list) prints them."`
 	Allow    []string `option:"allow" doc:"Further addresses that the plan may touch in any way, such as the resource that applies the node's config. V(*) stands for any text."`
 	Secrets  []string `option:"secrets" doc:"Addresses that hold the machine secrets. They must be in the state, and untouched. A resource with C(machine_secrets) in its type or name is protected without being listed."`

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"daytwo.talos/internal/base/text"
 )
 
 // Width is the number of columns that a table fits.
@@ -13,6 +15,7 @@ const gap = 2
 
 // Table aligns rows into lines of text. Where they would be wider than Width, the widest cells go on in the next line.
 func Table(rows [][]string) []string {
+	rows = printable(rows)
 	widths := columnWidths(rows)
 
 	var lines []string
@@ -37,6 +40,18 @@ func Table(rows [][]string) []string {
 	}
 
 	return lines
+}
+
+func printable(rows [][]string) [][]string {
+	shown := make([][]string, len(rows))
+
+	for i, row := range rows {
+		for _, cell := range row {
+			shown[i] = append(shown[i], text.PrintableLine(cell))
+		}
+	}
+
+	return shown
 }
 
 func columnWidths(rows [][]string) []int {

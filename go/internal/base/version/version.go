@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
+
+	"daytwo.talos/internal/base/text"
 )
 
 // Version is a release of Talos or Kubernetes. The zero value means unknown,
@@ -17,12 +19,17 @@ type Version struct {
 }
 
 // Parse reads a full version, with or without its leading v.
-func Parse(text string) (Version, error) {
-	bare, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(text), "v"), "+")
+func Parse(given string) (Version, error) {
+	bare := text.Unquote(given)
+	if strings.HasPrefix(strings.ToLower(bare), "v") {
+		bare = bare[1:]
+	}
+
+	bare, _, _ = strings.Cut(bare, "+")
 
 	parsed, err := semver.Parse(bare)
 	if err != nil || parsed.Major == 0 || max(parsed.Major, parsed.Minor, parsed.Patch) > 9999 {
-		return Version{}, fmt.Errorf("%q is not a version with major, minor and patch, such as v1.9.6", text)
+		return Version{}, fmt.Errorf("%q is not a version with major, minor and patch, such as v1.9.6", given)
 	}
 
 	_, pre, _ := strings.Cut(bare, "-")

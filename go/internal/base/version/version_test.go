@@ -62,3 +62,9 @@ func TestSplitImage(t *testing.T) {
 
 	assert.Equal(t, "v1.30.0", version.OfImage("kubelet:v1.30.0-fat").String())
 }
+
+func TestAVersionIsReadAsPeopleTypeIt(t *testing.T) {
+	for _, typed := range []string{"V1.9.6", " 1.9.6\r\n", `"v1.9.6"`, "'V1.9.6' "} {
+		assert.Equal(t, "v1.9.6", version.MustParse(typed).String(), typed)
+	}
+}

@@ -20,14 +20,25 @@ type Options struct {
 	Context string
 	// Overrides replace parts of the kubeconfig, or stand in for it.
 	Overrides clientcmd.ConfigOverrides
+	// IgnoreEnvironment passes over KUBECONFIG and K8S_AUTH_KUBECONFIG.
+	IgnoreEnvironment bool
 }
 
 // Given reports whether the user pointed at a cluster, by option or by environment.
 func (o Options) Given() bool {
-	return o.paths() != "" || o.Content != "" || o.Context != "" || o.Overrides.ClusterInfo.Server != ""
+	return o.Explicit() || o.paths() != ""
+}
+
+// Explicit is Given without the paths in the environment.
+func (o Options) Explicit() bool {
+	return o.Path != "" || o.Content != "" || o.Context != "" || o.Overrides.ClusterInfo.Server != ""
 }
 
 func (o Options) paths() string {
+	if o.IgnoreEnvironment {
+		return o.Path
+	}
+
 	for _, paths := range []string{o.Path, os.Getenv("K8S_AUTH_KUBECONFIG"), os.Getenv(clientcmd.RecommendedConfigPathEnvVar)} {
 		if paths != "" {
 			return paths

@@ -108,6 +108,10 @@ func readTalosconfig(opts Options) (data []byte, source string, err error) {
 		return nil, "", refused("talosconfig %w", err)
 	}
 
+	if opts.Path == "" && os.Getenv(constants.TalosConfigEnvVar) != "" {
+		return file.Text, "talosconfig " + file.Path + " (from " + constants.TalosConfigEnvVar + ")", nil
+	}
+
 	return file.Text, "talosconfig " + file.Path, nil
 }
 

@@ -109,7 +109,7 @@ func sourceOf(name string, entry any) (document.Source, error) {
 		return document.SourceOfData(name, entry)
 	}
 
-	return document.ReadFile(path)
+	return document.ReadFile(strings.TrimSpace(path))
 }
 
 // Result is a patched config.

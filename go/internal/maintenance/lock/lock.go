@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -45,12 +44,7 @@ type Lock struct {
 
 // Borrow returns the lock of a token without touching the Lease.
 func Borrow(client *kube.Client, opts Options) *Lock {
-	host, _ := os.Hostname()
-
-	name := fmt.Sprintf("%s, run by %s on %s", opts.Purpose, cmp.Or(os.Getenv("AWX_USER_NAME"), os.Getenv("USER"), "a user"), host)
-	if job := os.Getenv("JOB_ID"); job != "" {
-		name += " (job " + job + ")"
-	}
+	name := opts.Purpose + ", run by " + runBy()
 
 	return &Lock{
 		leases: client.CoordinationV1().Leases(metav1.NamespaceSystem), name: name,
