@@ -41,7 +41,7 @@ var mutants = []mutant{
 		on(reboot, "cp2", after(1, "cp3", fault.EtcdDown)), "audit: quorum",
 	},
 	{
-		"leadership-is-handed-off", "cluster/etcd/leadership.go", "own, _ := state.On(node)", "own.Leader = false",
+		"leadership-is-handed-off", "cluster/etcd/leadership.go", "own, _ = state.On(node)", "own.Leader = false",
 		on(reboot, "cp1"), "audit: leader-handoff",
 	},
 	{
@@ -53,7 +53,7 @@ var mutants = []mutant{
 		on(upgrade, "w1", after(0, "w1", fault.BootFallback)), "w1 is called done, but it booted",
 	},
 	{
-		"the-new-boot-is-observed", "maintenance/await.go", "a.note(node, phase)", "return nil",
+		"the-new-boot-is-observed", "maintenance/await.go", "w.note(node, phase)", "return true, nil",
 		on(reboot, "w1", after(0, "w1", fault.NeverReturns)), "audit: early-uncordon",
 	},
 	{
@@ -69,7 +69,8 @@ var mutants = []mutant{
 		on(upgrade, "w1"), "audit: lock",
 	},
 	{
-		"state-lives-in-the-cluster", "maintenance/operation/store.go", "record Record, stored *corev1.ConfigMap) error {", "record.Disruptions = nil",
+		"state-lives-in-the-cluster", "maintenance/disrupt.go", "BootID(s.ctx)",
+		"_ = s.updateRecord(s.ctx, func(stored *operation.Record) error { stored.Disruptions = nil; return nil })",
 		on(reboot, "w1", after(3, "", sigkill)).with(func(p *plan) { p.cordoned = "w1" }), "an extra reboot",
 	},
 	{

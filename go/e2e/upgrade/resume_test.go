@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/labtest"
@@ -66,8 +67,8 @@ func TestARerunWaitsForTheWorkloadsThatAnEarlierRunTookDown(t *testing.T) {
 	briefly := args{"wait_timeout": "3s"}
 
 	const (
-		apart  = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {}}]}}"
-		spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, nodeTaintsPolicy: Honor, labelSelector: {}}]"
+		apart  = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: app}}}]}}"
+		spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, nodeTaintsPolicy: Honor, labelSelector: {matchLabels: {app: app}}}]"
 	)
 
 	// stopped runs a module until it waits for the named workload's unready pod, and interrupts it there.
@@ -77,6 +78,8 @@ func TestARerunWaitsForTheWorkloadsThatAnEarlierRunTookDown(t *testing.T) {
 		run := s.StartModule(t, "talos_reboot", args{"nodes": node})
 
 		labtest.Eventually(t, "an unready pod to run", func() bool {
+			require.True(t, run.Running(), run.Output())
+
 			return strings.Contains(s.Kubectl(t, "get", "pods", "-n", namespace, "--field-selector", "status.phase=Running", "-o", "yaml"), "dev/ready")
 		})
 

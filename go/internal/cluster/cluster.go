@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/client/talos"
 )
@@ -43,7 +44,7 @@ type Cluster struct {
 
 // Open loads the credentials. It dials nothing.
 func Open(opts Options) (*Cluster, error) {
-	opts.Talos.Patience = cmp.Or(opts.Talos.Patience, time.Minute)
+	opts.Talos.ConnectTimeout = cmp.Or(opts.Talos.ConnectTimeout, time.Minute)
 
 	if opts.Mask == nil {
 		opts.Mask = func(...string) {}
@@ -106,6 +107,15 @@ func (c *Cluster) RetryKube(ctx context.Context) (*kube.Client, error) {
 	return c.Kube(ctx)
 }
 
+// AwaitKube is Kube that waits for as long as Kubernetes is down.
+func (c *Cluster) AwaitKube(ctx context.Context) error {
+	return wait.Until(ctx, time.Second, 0, func(ctx context.Context) (bool, string, error) {
+		_, err := c.RetryKube(ctx)
+
+		return err == nil, "", err
+	})
+}
+
 // ErrKubernetesDown marks the failures of Kube after which Talos alone can still be used.
 var ErrKubernetesDown = errors.New("no access to Kubernetes")
 
@@ -123,7 +133,7 @@ func (c *Cluster) reachKube(ctx context.Context) error {
 
 	c.learnFallbacks(discovered)
 
-	nodes, err := c.kube.NodesWithin(ctx, c.opts.Talos.Patience)
+	nodes, err := c.kube.NodesWithin(ctx, c.opts.Talos.ConnectTimeout)
 	if finding.Reason(err) == finding.Unreachable {
 		return fmt.Errorf("%w: %w", ErrKubernetesDown, err)
 	}

@@ -68,7 +68,7 @@ func (c *Cluster) Members(ctx context.Context) ([]Member, error) {
 		return nil, err
 	}
 
-	nodes, err := client.NodesWithin(ctx, c.opts.Talos.Patience)
+	nodes, err := client.NodesWithin(ctx, c.opts.Talos.ConnectTimeout)
 	if finding.Reason(err) == finding.Unreachable || err == nil && len(nodes) == 0 {
 		return c.TalosMembers(ctx)
 	}

@@ -2,167 +2,132 @@ package maintenance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/cosi-project/runtime/pkg/state"
-	"github.com/siderolabs/talos/pkg/machinery/client"
-	"github.com/siderolabs/talos/pkg/machinery/meta"
-	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
-	corev1 "k8s.io/api/core/v1"
-
+	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/wait"
-	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/maintenance/operation"
 )
 
-const (
-	// A node that is down cannot be watched, so it is asked this often.
-	knockInterval = 200 * time.Millisecond
-	// A watch is given up for a fresh look after this long, since a node can vanish without ending it.
-	watchLimit = 2 * time.Second
-)
+// A node that is down cannot be watched, so it is polled.
+const pollInterval = 200 * time.Millisecond
 
-// errGrounded means that the node kept running its old boot throughout the patience.
-var errNotStarted = errors.New("it did not go down")
-
-// awaited is a wait for one flight.
-type awaited struct {
-	*Session
-
-	flight operation.Disruption
-	// until is Ready, which includes Kubernetes seeing the new boot, or Booted.
-	until Phase
-	// patience is how long the old boot may go on running before the call counts as never made.
-	patience time.Duration
-
-	// last is the latest reading in which the node answered, and state the latest news in words.
-	last  cluster.Node
-	state string
+// nodeWatcher is what a returnWait needs to know of its node.
+type nodeWatcher interface {
+	read(ctx context.Context) cluster.Node
+	// awaitChange briefly waits for another stage or readiness, and reports false if the node could not be watched.
+	awaitChange(ctx context.Context, seen cluster.Status) bool
+	// doubt says why a ready boot may not last, or nothing if it will.
+	doubt(ctx context.Context, node cluster.Node) string
 }
 
-// run follows the node until it reaches the phase.
-func (a *awaited) run() error {
-	ctx, cancel := context.WithTimeout(a.ctx, a.opts.RebootTimeout)
-	defer cancel()
+// returnWait follows one node from a disruptive call to its next boot.
+type returnWait struct {
+	watcher    nodeWatcher
+	tracker    *progress.Tracker
+	disruption operation.Disruption
+	// until is Ready, which includes Kubernetes seeing the new boot, or Booted.
+	until   Phase
+	timeout time.Duration
+	// startTimeout is how long the old boot may go on running before the call counts as having had no effect.
+	startTimeout time.Duration
 
-	api := a.cluster.Talos.Node(a.flight.Address)
-	groundedSince, confirmedBoot := time.Now(), ""
+	// last is the latest reading in which the node answered, and state the latest reading in words.
+	last  cluster.Node
+	state string
 
+	runningSince  time.Time
+	confirmedBoot string
+}
+
+func (s *Session) newReturnWait(disruption operation.Disruption, startTimeout time.Duration) *returnWait {
+	return &returnWait{
+		watcher: liveNode{cluster: s.cluster, kube: s.Kube, disruption: disruption}, tracker: s.tracker,
+		disruption: disruption, until: Ready, timeout: s.opts.RebootTimeout, startTimeout: startTimeout,
+	}
+}
+
+// run returns once the node has reached the phase, or with talos.ErrNoEffect if it never went down.
+func (w *returnWait) run(ctx context.Context) error {
+	w.runningSince = time.Now()
+
+	return wait.Until(ctx, pollInterval, w.timeout, func(ctx context.Context) (bool, string, error) {
+		done, err := w.follow(ctx)
+
+		return done, "", err
+	})
+}
+
+// follow reads the node again and again for as long as it can be watched.
+func (w *returnWait) follow(ctx context.Context) (done bool, err error) {
 	for {
-		node := a.cluster.Confirm(ctx, cluster.Member{Name: a.flight.Node, Address: a.flight.Address}, a.flight.MachineID)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-
-		phase := PhaseOf(a.flight, node)
-		a.note(node, phase)
-
-		if phase != NotStarted {
-			groundedSince = time.Now()
-		}
+		asked, node := time.Now(), w.watcher.read(ctx)
 
 		switch {
-		case phase == NotStarted && time.Since(groundedSince) >= a.patience:
-			return errNotStarted
-		case phase == Away:
-			wait.Pause(ctx, knockInterval)
-		case phase >= Booted && a.until == Booted, phase == Ready && node.BootID == confirmedBoot:
-			return nil
-		case phase != Ready:
-			awaitStatusChange(ctx, api, node.Status)
-		case a.confirm(ctx, api, node):
-			// One more look shows whether it fell back meanwhile.
-			confirmedBoot = node.BootID
+		case ctx.Err() != nil:
+			return false, ctx.Err()
+		case wait.Permanent(node.Err):
+			return false, node.Err
+		}
+
+		phase := PhaseOf(w.disruption, node)
+		w.note(node, phase)
+
+		switch {
+		case phase == NotStarted && asked.Sub(w.runningSince) >= w.startTimeout:
+			return false, talos.ErrNoEffect
+		case phase >= Booted && w.until == Booted, phase == Ready && node.BootID == w.confirmedBoot:
+			return true, nil
+		case !w.advance(ctx, node, phase):
+			return false, nil
 		}
 	}
 }
 
-func (a *awaited) note(node cluster.Node, phase Phase) {
+// advance waits for the next thing that should happen, and reports whether the node is worth reading again at once.
+func (w *returnWait) advance(ctx context.Context, node cluster.Node, phase Phase) bool {
+	if phase != Ready {
+		return phase != Away && w.watcher.awaitChange(ctx, node.Status)
+	}
+
+	doubt := w.watcher.doubt(ctx, node)
+	if doubt == "" {
+		// The next reading shows whether it fell back meanwhile.
+		w.confirmedBoot = node.BootID
+	} else if ctx.Err() == nil {
+		w.say(fmt.Sprintf("up on %s, %s", node.Version, doubt))
+	}
+
+	return doubt == ""
+}
+
+func (w *returnWait) note(node cluster.Node, phase Phase) {
 	if phase != Away {
-		a.last = node
+		w.last = node
+	}
+
+	if phase != NotStarted {
+		w.runningSince = time.Now()
 	}
 
 	switch phase {
 	case Away:
-		a.say("not answering")
+		w.say("not answering")
 	case Leaving:
-		a.say(node.Stage)
+		w.say(node.Stage)
 	case Booted:
-		a.say(strings.TrimSuffix(fmt.Sprintf("up on %s, not ready; %s", node.Version, strings.Join(node.Unmet, "; ")), "; "))
+		w.say(strings.TrimSuffix(fmt.Sprintf("up on %s, not ready; %s", node.Version, strings.Join(node.Unmet, "; ")), "; "))
 	case NotStarted, Ready:
 	}
 }
 
-func (a *awaited) say(news string) {
-	if news != a.state {
-		a.state = news
-		a.tracker.Sayf("%s: %s", a.flight.Node, news)
-	}
-}
-
-// confirm waits briefly for the signs that a ready boot will last: the
-// automatic fallback is disarmed, and the Node is Ready under the new boot ID.
-// A Node stays Ready for a while after its machine has gone, so Ready alone proves nothing.
-func (a *awaited) confirm(ctx context.Context, api talos.Node, node cluster.Node) bool {
-	if _, armed, err := talos.Get[*runtime.MetaKey](ctx, api, runtime.MetaKeyTagToID(meta.Upgrade)); armed || err != nil {
-		a.say(fmt.Sprintf("up on %s, and may still fall back", node.Version))
-		wait.Pause(ctx, knockInterval)
-
-		return false
-	}
-
-	if a.Kube == nil || node.Unregistered {
-		return true
-	}
-
-	// Long enough for the client to give up a silent address and try the next.
-	brief, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-
-	err := kube.Until(brief, a.Kube.CoreV1().Nodes(), kube.Named(node.Name), func(nodes []*corev1.Node) bool {
-		return len(nodes) == 1 && kube.NodeReady(nodes[0]) && nodes[0].Status.NodeInfo.BootID == node.BootID
-	})
-	if err != nil && ctx.Err() == nil {
-		a.say(fmt.Sprintf("up on %s, but Kubernetes does not show it Ready on this boot", node.Version))
-		wait.Pause(brief, knockInterval)
-	}
-
-	return err == nil
-}
-
-// awaitStatusChange returns when the stage or readiness is no longer as seen, or after watchLimit.
-func awaitStatusChange(ctx context.Context, node talos.Node, seen cluster.Status) {
-	ctx, cancel := context.WithTimeout(ctx, watchLimit)
-	defer cancel()
-
-	err := node.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		events := make(chan state.Event)
-		if err := api.COSI.Watch(ctx, runtime.NewMachineStatus().Metadata(), events); err != nil {
-			return err
-		}
-
-		for {
-			select {
-			case <-ctx.Done():
-				return nil
-			case event := <-events:
-				machine, ok := event.Resource.(*runtime.MachineStatus)
-				if !ok {
-					return errors.New("the watch ended")
-				}
-
-				if now := cluster.StatusOf(machine); now.Stage != seen.Stage || now.Ready != seen.Ready {
-					return nil
-				}
-			}
-		}
-	})
-	if err != nil {
-		wait.Pause(ctx, knockInterval)
+func (w *returnWait) say(state string) {
+	if state != w.state {
+		w.state = state
+		w.tracker.Sayf("%s: %s", w.disruption.Node, state)
 	}
 }

@@ -3,6 +3,7 @@ package maintenance
 import (
 	"context"
 	"slices"
+	"time"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
@@ -12,7 +13,7 @@ import (
 )
 
 // RollingReboot is the kind of operation in which a node that is done is not rebooted again.
-const RollingReboot = "rolling_reboot"
+const RollingReboot = operation.RollingReboot
 
 // Subject is a node, with what the record adds to it.
 type Subject struct {
@@ -22,9 +23,11 @@ type Subject struct {
 	ExpectedImage *operation.Image
 	// Rebooted is set if this run, or the one that it resumes, has rebooted it already.
 	Rebooted bool
+	// staleness speaks against believing Rebooted.
+	staleness []finding.Finding
 	// RolledBack is set if its present boot came of a rollback within one version.
 	RolledBack bool
-	// Held is set if it has our cordon, or is still on the record as in flight.
+	// Held is set if it has our cordon, or is still on the record as disrupted.
 	Held bool
 	// Awaited is set if an earlier run has not seen its workloads come back.
 	Awaited bool
@@ -84,16 +87,22 @@ func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
 	subject.Held = inFlight || node.Object != nil && cordon.Of(node.Object).Is(s.opts.Drain.Owner)
 	subject.Awaited = node.Object != nil && drain.Awaited(node.Object, s.opts.Drain.Owner)
 
-	owed, isOwed := record.ExpectedImages[node.Name]
-	waived := s.tracker.Policy.Apply([]finding.Finding{{Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name}})
+	expected, isExpected := record.ExpectedImages[node.Name]
+	waived := s.tracker.Policy.Accepts(ExtensionsLost, node.Name)
 
 	// A node that someone has given another image and uncordoned is as they want it.
-	if isOwed && (subject.Held || len(node.Extensions) == 0) && len(finding.Blockers(waived)) > 0 && len(finding.Blockers(Verify(owed, node))) > 0 {
-		subject.ExpectedImage = &owed
+	if isExpected && (subject.Held || len(node.Extensions) == 0) && !waived && len(finding.Blockers(Verify(expected, node))) > 0 {
+		subject.ExpectedImage = &expected
 	}
 
 	open := record.Operation
-	subject.Rebooted = s.opts.Resume && open != nil && open.Kind == RollingReboot && slices.Contains(open.Done, node.Name) ||
+
+	resumed := s.opts.Resume && open != nil && open.Kind == RollingReboot && slices.Contains(open.Done, node.Name)
+	if resumed {
+		subject.staleness = open.Staleness(time.Now())
+	}
+
+	subject.Rebooted = resumed ||
 		slices.ContainsFunc(s.Returns(), func(l Return) bool {
 			return l.Disruption.Node == node.Name && l.Disruption.Action == Reboot && l.Err == nil
 		})
@@ -128,6 +137,10 @@ func PlanReboot(cl *cluster.Cluster, powerCycle bool, boots map[string]string) P
 			tasks    []Task
 			findings []finding.Finding
 		)
+
+		if i := slices.IndexFunc(subjects, func(s Subject) bool { return s.staleness != nil }); i >= 0 {
+			findings = slices.Clone(subjects[i].staleness)
+		}
 
 		for _, subject := range subjects {
 			if boot, named := boots[subject.Name]; subject.Rebooted || named && boot != subject.BootID {

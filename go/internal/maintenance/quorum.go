@@ -15,9 +15,9 @@ func (t Task) quorumFindings(state etcd.State) []finding.Finding {
 	return state.CanStop(t.Node.Name)
 }
 
-// guard applies the quorum rule to a control plane node that is about to go
+// guardQuorum applies the quorum rule to a control plane node that is about to go
 // down, moves leadership off it, and judges the state that this left.
-func (s *Session) guard(task Task, members []cluster.Member) error {
+func (s *Session) guardQuorum(task Task, members []cluster.Member) error {
 	if leads, err := s.checkQuorum(task, members); err != nil || s.opts.Check || !leads {
 		return err
 	}

@@ -59,25 +59,25 @@ func (o *Outcome) plan(task Task) {
 	o.Status, o.Action, o.To, o.Image = Pending, task.Action, task.Want.Version.String(), task.Installer
 }
 
-func (r *Result) add(landing Return) {
-	at := slices.IndexFunc(r.Nodes, func(o Outcome) bool { return o.Name == landing.Disruption.Node })
+func (r *Result) add(returned Return) {
+	at := slices.IndexFunc(r.Nodes, func(o Outcome) bool { return o.Name == returned.Disruption.Node })
 	if at < 0 {
 		at = len(r.Nodes)
-		r.Nodes = append(r.Nodes, Outcome{Name: landing.Disruption.Node, Address: landing.Disruption.Address, Role: landing.Node.Role()})
+		r.Nodes = append(r.Nodes, Outcome{Name: returned.Disruption.Node, Address: returned.Disruption.Address, Role: returned.Node.Role()})
 	}
 
 	outcome := &r.Nodes[at]
-	outcome.Status, outcome.Action, outcome.Diagnosis = Failed, landing.Disruption.Action, landing.Diagnosis
-	outcome.From, outcome.To = landing.Disruption.From.String(), landing.Disruption.Want.Version.String()
-	outcome.Version, outcome.Schematic = landing.Node.Version.String(), landing.Node.Schematic
+	outcome.Status, outcome.Action, outcome.Diagnosis = Failed, returned.Disruption.Action, returned.Diagnosis
+	outcome.From, outcome.To = returned.Disruption.From.String(), returned.Disruption.Want.Version.String()
+	outcome.Version, outcome.Schematic = returned.Node.Version.String(), returned.Node.Schematic
 
 	if outcome.From != outcome.To {
 		r.Switched = append(r.Switched, outcome.Name)
 	}
 
-	if landing.Err == nil {
+	if returned.Err == nil {
 		outcome.Status, outcome.To = Done, outcome.Version
-		r.BackAt = max(r.BackAt, landing.At.Format(time.RFC3339))
+		r.BackAt = max(r.BackAt, returned.At.Format(time.RFC3339))
 	}
 }
 

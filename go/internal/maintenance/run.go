@@ -30,7 +30,7 @@ func Run(
 	}
 
 	r := &run{Session: s, targets: targets, shape: shape, planner: plan}
-	err = s.End(r.run())
+	err = perform(ctx, tracker, Work{Plan: r.assess, Act: r.act, Headline: nothingChanged}, func() (*Session, error) { return s, nil })
 
 	return r.result(), err
 }
@@ -46,36 +46,35 @@ type run struct {
 	tasks    []Task
 	findings []finding.Finding
 	released []Subject
+	// cleared is set once the pre-flight has passed.
+	cleared bool
 }
 
-func (r *run) run() error {
+func (r *run) assess(_ context.Context, locked *Session) (Assessment, error) {
 	// The first plan only decides whether to take the lock, which a role holds already.
-	if r.opts.Lock.Token == "" {
-		if err := r.plan(); err != nil {
-			return err
-		}
-
-		if r.needsNoLock() {
-			r.released = nil
-
-			return r.tracker.Judge(nothingChanged, r.findings...)
-		}
-	}
-
-	if err := r.begin(); err != nil {
-		return err
+	if locked == nil && r.opts.Lock.Token != "" {
+		return Assessment{Provisional: true}, nil
 	}
 
 	if err := r.plan(); err != nil {
-		return err
+		return Assessment{}, err
 	}
 
+	// The pre-flight reports these findings together with its own.
+	if locked != nil {
+		return Assessment{Changes: true}, nil
+	}
+
+	return Assessment{Changes: len(r.tasks)+len(r.released) > 0, Findings: r.findings, Provisional: len(r.seen.record.Disruptions) > 0}, nil
+}
+
+func (r *run) act(context.Context, *Session) error {
 	waves, err := r.preflight()
 	if err != nil {
-		r.released = nil
-
 		return err
 	}
+
+	r.cleared = true
 
 	if err := r.releaseHeld(); err != nil || r.opts.Check {
 		return err
@@ -88,12 +87,6 @@ func (r *run) run() error {
 	}
 
 	return nil
-}
-
-// needsNoLock reports a plan that is empty or refused. With nodes in flight, what was just seen will not last.
-func (r *run) needsNoLock() bool {
-	return len(r.seen.record.Disruptions) == 0 &&
-		(len(r.tasks)+len(r.released) == 0 || finding.Refusal("", r.tracker.Policy.Apply(r.findings)) != nil)
 }
 
 func (r *run) plan() (err error) {
@@ -182,15 +175,15 @@ func (r *run) result() Result {
 			outcome.plan(r.tasks[at])
 		}
 
-		if slices.ContainsFunc(r.released, func(s Subject) bool { return s.Name == subject.Name }) {
+		if r.cleared && slices.ContainsFunc(r.released, func(s Subject) bool { return s.Name == subject.Name }) {
 			outcome.Status = Released
 		}
 
 		result.Nodes = append(result.Nodes, outcome)
 	}
 
-	for _, landing := range r.Returns() {
-		result.add(landing)
+	for _, returned := range r.Returns() {
+		result.add(returned)
 	}
 
 	return result

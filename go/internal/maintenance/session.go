@@ -46,7 +46,7 @@ type Options struct {
 	// RebootTimeout bounds the wait for each node to come back.
 	RebootTimeout time.Duration
 
-	// Abandon names nodes that are not waited for if the record shows them in flight, since they are to go for good.
+	// Abandon names nodes that are not waited for if the record shows them disrupted, since they are to go for good.
 	Abandon []string
 	// Repair names nodes that need only have booted, since this run is to mend them.
 	Repair []string
@@ -66,12 +66,12 @@ type Session struct {
 	lock    *lock.Lock
 	stop    func()
 
-	mu       sync.Mutex
-	landings []Return
+	mu      sync.Mutex
+	returns []Return
 }
 
 // Begin takes or renews the lock, keeps it renewed, and sees to the nodes that
-// an earlier run left in flight. In check mode it takes and writes nothing.
+// an earlier run left disrupted. In check mode it takes and writes nothing.
 func Begin(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*Session, error) {
 	s, err := open(ctx, cl, tracker, opts)
 	if err != nil {
@@ -85,7 +85,7 @@ func Begin(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, 
 	return s, nil
 }
 
-// Continue is Begin for work that takes no node down, and so need not wait for those in flight.
+// Continue is Begin for work that takes no node down, and so need not wait for those that are disrupted.
 func Continue(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*Session, error) {
 	s, err := open(ctx, cl, tracker, opts)
 	if err != nil {

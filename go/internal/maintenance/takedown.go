@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
-	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/maintenance/lock"
@@ -21,14 +20,7 @@ const (
 	Rollback = "rollback"
 )
 
-const (
-	// mostSends bounds how often a call is made that was seen to have had no effect.
-	mostSends = 3
-	// Talos answers OK even when it drops a call because another sequence is running.
-	acceptedPatience = time.Minute
-)
-
-// Task is one node's trip down and up again.
+// Task is one disruption of one node.
 type Task struct {
 	Node cluster.Node
 	// Action names it for people and for the record, as a noun.
@@ -40,7 +32,7 @@ type Task struct {
 	StaysUp bool
 	// Prepare, if set, does what can be done and can fail before any cordon.
 	Prepare func(ctx context.Context) error
-	// Arm, if set, is done once on the drained node, before the last look at quorum.
+	// Arm, if set, is done once on the drained node, before the last check of quorum.
 	Arm func(ctx context.Context) error
 	// Send makes the disruptive call, by talos.Node.Write.
 	Send func(ctx context.Context) error
@@ -91,16 +83,16 @@ func (s *Session) TakeDown(tasks ...Task) error {
 	}
 
 	// The drain may have been long, so quorum is judged again.
-	if err := s.guard(tasks[0], members); err != nil {
+	if err := s.guardQuorum(tasks[0], members); err != nil {
 		return s.Abort(err, names(tasks)...)
 	}
 
-	flights, err := s.fileFlights(tasks)
+	disruptions, err := s.recordDisruptions(tasks)
 	if err != nil {
 		return s.Abort(err, names(tasks)...)
 	}
 
-	return errors.Join(cluster.Each(tasks, func(task Task) error { return s.fly(task, flights[task.Node.Name], members) })...)
+	return errors.Join(cluster.Each(tasks, func(task Task) error { return s.disrupt(task, disruptions[task.Node.Name], members) })...)
 }
 
 func (s *Session) prepare(tasks []Task) error {
@@ -138,10 +130,10 @@ func (s *Session) drain(tasks []Task) error {
 	return err
 }
 
-// fileFlights writes the intent. It refuses while any other node is in flight,
+// recordDisruptions writes the intent. It refuses while another disruption is on the record,
 // which holds even between two processes that share one token.
-func (s *Session) fileFlights(tasks []Task) (map[string]operation.Disruption, error) {
-	flights := map[string]operation.Disruption{}
+func (s *Session) recordDisruptions(tasks []Task) (map[string]operation.Disruption, error) {
+	disruptions := map[string]operation.Disruption{}
 
 	for _, task := range tasks {
 		node := s.cluster.Confirm(s.ctx, task.Node.Member, "")
@@ -153,25 +145,25 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Disruption, er
 			return nil, finding.Failf(NodeBusy, "%s was rebooted by someone else during its drain. Run again", node.Name)
 		}
 
-		flight := operation.Disruption{
+		disruption := operation.Disruption{
 			Node: node.Name, Address: node.Address, Action: task.Action, BootID: node.BootID, MachineID: node.MachineID,
 			From: node.Version, Want: task.Want, Since: time.Now().UTC(),
 		}
 
 		if !s.opts.KeepCordon && !node.Unregistered {
-			flight.Owner = s.opts.Drain.Owner
+			disruption.Owner = s.opts.Drain.Owner
 		}
 
-		flights[node.Name] = flight
+		disruptions[node.Name] = disruption
 	}
 
 	if err := s.Renew(); err != nil {
 		return nil, err
 	}
 
-	return flights, s.updateRecord(s.ctx, func(record *operation.Record) error {
+	return disruptions, s.updateRecord(s.ctx, func(record *operation.Record) error {
 		for _, other := range record.Disruptions {
-			if !other.Since.Equal(flights[other.Node].Since) {
+			if !other.Since.Equal(disruptions[other.Node].Since) {
 				return finding.Failf(lock.Locked, "another task is taking %s down", other.Node)
 			}
 		}
@@ -179,94 +171,11 @@ func (s *Session) fileFlights(tasks []Task) (map[string]operation.Disruption, er
 		record.Disruptions = nil
 
 		for _, name := range names(tasks) {
-			record.Disruptions = append(record.Disruptions, flights[name])
+			record.Disruptions = append(record.Disruptions, disruptions[name])
 		}
 
 		return nil
 	})
-}
-
-// fly makes the call and follows the node. After a lost reply it looks before it calls again.
-func (s *Session) fly(task Task, flight operation.Disruption, members []cluster.Member) error {
-	if task.Arm != nil {
-		if err := task.Arm(s.ctx); err != nil {
-			return s.abortFlight(flight, refusedBy(flight, err))
-		}
-	}
-
-	action := task.Action
-	if !task.Want.Version.IsZero() && task.Installer != "" {
-		action = fmt.Sprintf("%s from %s to %s", action, flight.From, task.Want.Version)
-	}
-
-	done := s.tracker.Step(flight.Node, action)
-
-	for sends := 1; ; sends++ {
-		// Writing the record, or watching after a lost call, can take long enough for a member to die or the lead to move.
-		if err := s.guard(task, members); err != nil {
-			done()
-
-			return s.abortFlight(flight, err)
-		}
-
-		sendErr := task.Send(s.ctx)
-		lost := errors.Is(sendErr, talos.ErrReplyLost)
-
-		failure := finding.Failf(NeverStarted, "%s never began its %s. Read why with talos_logs", flight.Node, task.Action)
-
-		if sendErr != nil && !lost {
-			// A repeat may be refused because the first call is still at work, so only a first refusal is conclusive.
-			if failure = refusedBy(flight, sendErr); sends == 1 {
-				done()
-
-				return s.abortFlight(flight, failure)
-			}
-		}
-
-		s.tracker.MarkChanged()
-
-		wait := &awaited{Session: s, flight: flight, until: Ready, patience: acceptedPatience}
-		if lost {
-			wait.patience = startPatience
-			s.tracker.Sayf("%s: the reply was lost, so watching whether the %s began", flight.Node, task.Action)
-		}
-
-		err := wait.run()
-		if !errors.Is(err, errNotStarted) {
-			done()
-
-			return s.land(wait, err)
-		}
-
-		if !lost || sends == mostSends || s.Renew() != nil {
-			done()
-
-			return s.abortFlight(flight, failure)
-		}
-	}
-}
-
-func refusedBy(flight operation.Disruption, err error) error {
-	reason := finding.Reason(err)
-	if reason == finding.Unexpected {
-		reason = NodeRefused
-	}
-
-	return finding.Failf(reason, "the %s of %s did not begin: %w", flight.Action, flight.Node, err)
-}
-
-func (s *Session) abortFlight(flight operation.Disruption, cause error) error {
-	ctx, cancel := s.cleanUpContext()
-	defer cancel()
-
-	// If this fails, the next run finds the node on its old boot and clears the flight then.
-	_ = s.updateRecord(ctx, func(record *operation.Record) error {
-		record.Disruptions = slices.DeleteFunc(record.Disruptions, func(f operation.Disruption) bool { return f.Node == flight.Node && f.Since.Equal(flight.Since) })
-
-		return nil
-	})
-
-	return s.Abort(cause, flight.Node)
 }
 
 // Abort lifts the cordon of Options.Drain from nodes that were drained and will not go down after all.
@@ -286,7 +195,7 @@ func (s *Session) Abort(cause error, nodes ...string) error {
 
 	// A node that came back wrong earlier keeps its cordon until it is seen to be right.
 	record, _ := operation.Read(ctx, s.Kube)
-	if slices.ContainsFunc(nodes, func(node string) bool { _, owed := record.ExpectedImages[node]; return owed }) {
+	if slices.ContainsFunc(nodes, func(node string) bool { _, found := record.ExpectedImages[node]; return found }) {
 		return fmt.Errorf("%w\nStill cordoned: %s", cause, finding.Names(nodes))
 	}
 

@@ -21,7 +21,7 @@ var (
 	NodeRefused     = finding.Define("node_refused", "The node refused the call that would have taken it down.")
 )
 
-// Phase is how far a flight has come.
+// Phase is a step of a disruption.
 type Phase int
 
 // The phases, in order.
@@ -35,14 +35,14 @@ const (
 	Ready
 )
 
-// PhaseOf places a node on its flight. Only a new boot ID shows that it has been down.
-func PhaseOf(flight operation.Disruption, node cluster.Node) Phase {
+// PhaseOf says how far a disruption has come. Only a new boot ID shows that it has been down.
+func PhaseOf(disruption operation.Disruption, node cluster.Node) Phase {
 	switch {
 	case node.Err != nil:
 		return Away
 	case !node.Up():
 		return Leaving
-	case node.BootID == flight.BootID:
+	case node.BootID == disruption.BootID:
 		return NotStarted
 	case !node.Ready:
 		return Booted

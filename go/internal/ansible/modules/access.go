@@ -56,7 +56,7 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 
 	connected, err := cluster.Open(cluster.Options{
 		Talos: talos.Options{
-			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, Patience: a.patience(),
+			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, ConnectTimeout: a.patience(),
 		},
 		Kube: kubeOptions,
 		// The inventory chose the cluster, whatever the shell was last pointed at.

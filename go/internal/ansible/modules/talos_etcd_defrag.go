@@ -67,19 +67,20 @@ var _ = register(ansible.Module[etcdDefragOptions, etcdDefragResult]{
 
 func (o *etcdDefragOptions) defragment(
 	ctx context.Context, call *ansible.Call, connected *cluster.Cluster, nodes []cluster.Member, result *etcdDefragResult,
-) (err error) {
-	threshold := etcd.Threshold{Percent: o.Threshold, Bytes: int64(o.MinFreeMB) << 20}
+) error {
+	var plan etcd.DefragPlan
 
-	plan, err := etcd.ObserveDefrag(ctx, connected.Talos, nodes, threshold)
-	if err == nil {
-		err = call.Tracker.Judge("No member was defragmented.", plan.Findings...)
+	job := etcd.Defragmenter{
+		Talos: connected.Talos, Tracker: call.Tracker, Nodes: nodes, Threshold: etcd.Threshold{Percent: o.Threshold, Bytes: int64(o.MinFreeMB) << 20},
 	}
 
-	if err != nil || plan.Empty() {
-		return err
-	}
+	act := func(ctx context.Context) (err error) {
+		if !call.Check {
+			result.Members, result.Disarmed, err = job.Run(ctx)
 
-	if call.Check {
+			return err
+		}
+
 		for _, member := range plan.Members {
 			result.Members = append(result.Members, member.Expected())
 		}
@@ -90,18 +91,26 @@ func (o *etcdDefragOptions) defragment(
 		return nil
 	}
 
-	if len(plan.Disarm) == 0 {
-		session, beginErr := maintenance.Begin(ctx, connected, call.Tracker, maintenance.Options{Purpose: "talos_etcd_defrag", Lock: o.lock("talos_etcd_defrag")})
-		if beginErr != nil {
-			return beginErr
-		}
+	// A full etcd cannot store the lock, and check mode needs no Kubernetes.
+	unlocked := false
 
-		defer func() { err = session.End(err) }()
+	err := maintenance.Perform(ctx, connected, call.Tracker, maintenance.Options{Purpose: "talos_etcd_defrag", Lock: o.lock("talos_etcd_defrag")}, maintenance.Work{
+		Headline: "No member was defragmented.",
+		Plan: func(ctx context.Context, _ *maintenance.Session) (_ maintenance.Assessment, err error) {
+			plan, err = etcd.ObserveDefrag(ctx, connected.Talos, nodes, job.Threshold)
+			unlocked = !plan.Empty() && (call.Check || len(plan.Disarm) > 0)
 
-		ctx = session.Context()
+			return maintenance.Assessment{Changes: !plan.Empty() && !unlocked, Findings: plan.Findings}, err
+		},
+		Act: func(ctx context.Context, session *maintenance.Session) error {
+			job.ConfirmLock = func(context.Context) error { return session.Renew() }
+
+			return act(ctx)
+		},
+	})
+	if err != nil || !unlocked {
+		return err
 	}
 
-	result.Members, result.Disarmed, err = etcd.Defragment(ctx, connected.Talos, call.Tracker, nodes, threshold)
-
-	return err
+	return act(ctx)
 }

@@ -132,38 +132,29 @@ func (j memberJob) present(ctx context.Context) error {
 	return err
 }
 
-// judge returns the member that may be removed, or nil if there is none.
-func (j memberJob) judge(ctx context.Context) (*etcd.Member, error) {
+func (j memberJob) absent(ctx context.Context, opts maintenance.Options) error {
+	return maintenance.Perform(ctx, j.cluster, j.call.Tracker, opts, maintenance.Work{
+		Headline: fmt.Sprintf("%s was not removed.", j.selector), Plan: j.planRemoval, Act: j.remove,
+	})
+}
+
+func (j memberJob) planRemoval(ctx context.Context, _ *maintenance.Session) (maintenance.Assessment, error) {
 	state, err := j.observe(ctx)
 
 	member := j.result.Member
 	if err != nil || member == nil {
 		j.call.Summarize("%s is not a member. There are: %s.", j.selector, etcd.Identities(state.Members))
 
-		return nil, err
+		return maintenance.Assessment{}, err
 	}
 
-	return member, j.call.Tracker.Judge(fmt.Sprintf("%s was not removed.", member.Label()), state.JudgeRemoval(*member, j.selector)...)
+	plan := maintenance.Assessment{Changes: true, Findings: state.JudgeRemoval(*member, j.selector), Abandon: []string{member.Label()}}
+
+	return plan, j.cluster.Talos.RequireAdmin("removing an etcd member")
 }
 
-func (j memberJob) absent(ctx context.Context, opts maintenance.Options) (err error) {
-	member, err := j.judge(ctx)
-	if member == nil || err != nil {
-		return err
-	}
-
-	if err := j.cluster.Talos.RequireAdmin("removing an etcd member"); err != nil {
-		return err
-	}
-
-	opts.Abandon = []string{member.Label()}
-
-	session, err := maintenance.Begin(ctx, j.cluster, j.call.Tracker, opts)
-	if err != nil {
-		return err
-	}
-
-	defer func() { err = session.End(err) }()
+func (j memberJob) remove(ctx context.Context, session *maintenance.Session) error {
+	member := j.result.Member
 
 	if j.call.Check {
 		j.result.MembersAfter = etcd.State{Members: j.result.MembersBefore}.Without(member.ID).Members
@@ -173,12 +164,7 @@ func (j memberJob) absent(ctx context.Context, opts maintenance.Options) (err er
 		return nil
 	}
 
-	// The wait for the lock may have been long.
-	if member, err = j.judge(session.Context()); member == nil || err != nil {
-		return err
-	}
-
-	state, err := etcd.Remove(session.Context(), j.cluster.Talos, j.call.Tracker, j.nodes, member.ID)
+	state, err := etcd.Remove(ctx, j.cluster.Talos, j.call.Tracker, j.nodes, member.ID, session.Renew)
 	j.result.MembersAfter = state.Members
 	j.call.Summarize("Removed %s.", member.Identity())
 

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/k8s/gate"
+	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/health"
 	"daytwo.talos/internal/maintenance/lock"
 )
@@ -66,10 +68,9 @@ var _ = register(ansible.Module[healthOptions, health.Result]{
 
 		defer connected.Close()
 
-		*result, err = health.Await(ctx, connected, call.Tracker, health.Options{
+		*result, err = opts.await(ctx, call, connected, health.Options{
 			Gates: opts.Gates, Nodes: opts.Nodes, Exclude: opts.Exclude, Unfinished: opts.Unfinished, Mode: health.Mode(opts.Baseline),
 			Since: time.Time(opts.Since), Soak: opts.Soak, Check: call.Check,
-			Lock: lock.Options{Token: opts.LockToken, Duration: opts.LockDuration, Purpose: "talos_health"},
 		})
 
 		if result.Healthy {
@@ -81,3 +82,22 @@ var _ = register(ansible.Module[healthOptions, health.Result]{
 		return err
 	},
 })
+
+// await keeps a role's lock renewed during the wait. If Kubernetes stays down, so that it cannot, the health check says why.
+func (o *healthOptions) await(ctx context.Context, call *ansible.Call, connected *cluster.Cluster, opts health.Options) (health.Result, error) {
+	if o.LockToken == "" || call.Check || connected.AwaitKube(ctx) != nil || ctx.Err() != nil {
+		return health.Await(ctx, connected, call.Tracker, opts)
+	}
+
+	session, err := maintenance.Continue(ctx, connected, call.Tracker, maintenance.Options{
+		Purpose: "talos_health", Lock: lock.Options{Token: o.LockToken, Duration: o.LockDuration},
+	})
+	if err != nil {
+		return health.Result{}, err
+	}
+
+	opts.ConfirmLock = session.Renew
+	result, err := health.Await(session.Context(), connected, call.Tracker, opts)
+
+	return result, session.End(err)
+}

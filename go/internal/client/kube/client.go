@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/wait"
 )
 
 // FieldManager names us in the managed fields of what we write.
@@ -29,7 +31,8 @@ type Client struct {
 	// Config builds further clients that share the failover.
 	Config *rest.Config
 
-	dialer *failoverDialer
+	dialer    *failoverDialer
+	throttled *atomic.Bool
 }
 
 // Connect loads the credentials. It dials nothing.
@@ -56,7 +59,10 @@ func ForConfig(loaded *rest.Config) (*Client, error) {
 		return nil, unusable(err)
 	}
 
+	throttled := &atomic.Bool{}
+
 	config.Dial = dialer.dial
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return throttleWatcher{next: next, latest: throttled} })
 
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
@@ -67,10 +73,10 @@ func ForConfig(loaded *rest.Config) (*Client, error) {
 		httpClient.Transport = loginDeadline{program: config.ExecProvider.Command, next: httpClient.Transport}
 	}
 
-	return newClient(config, httpClient, dialer)
+	return newClient(config, httpClient, dialer, throttled)
 }
 
-func newClient(config *rest.Config, httpClient *http.Client, dialer *failoverDialer) (*Client, error) {
+func newClient(config *rest.Config, httpClient *http.Client, dialer *failoverDialer, throttled *atomic.Bool) (*Client, error) {
 	// Protocol buffers make large lists several times cheaper to decode.
 	typedConfig := rest.CopyConfig(config)
 	typedConfig.ContentType = runtime.ContentTypeProtobuf
@@ -86,7 +92,7 @@ func newClient(config *rest.Config, httpClient *http.Client, dialer *failoverDia
 		return nil, unusable(err)
 	}
 
-	return &Client{Interface: typed, Dynamic: untyped, Config: config, dialer: dialer}, nil
+	return &Client{Interface: typed, Dynamic: untyped, Config: config, dialer: dialer, throttled: throttled}, nil
 }
 
 func unusable(err error) error {
@@ -108,9 +114,9 @@ func (c *Client) AddFallbacks(addresses ...string) {
 	c.dialer.add(addresses)
 }
 
-// Reach waits up to patience for the API server to answer. Bad credentials fail at once.
-func (c *Client) Reach(ctx context.Context, patience time.Duration) error {
-	return c.within(ctx, patience, func(ctx context.Context) error {
+// Reach waits up to the timeout for the API server to answer. Bad credentials fail at once.
+func (c *Client) Reach(ctx context.Context, timeout time.Duration) error {
+	return c.within(ctx, timeout, func(ctx context.Context) error {
 		return Retry(ctx, func(ctx context.Context) error {
 			return c.Discovery().RESTClient().Get().AbsPath("/version").Do(ctx).Error()
 		})
@@ -118,18 +124,20 @@ func (c *Client) Reach(ctx context.Context, patience time.Duration) error {
 }
 
 // within runs a first call, and tells a server that is down from one that refuses.
-func (c *Client) within(ctx context.Context, patience time.Duration, call func(ctx context.Context) error) error {
-	patient, cancel := context.WithTimeout(ctx, patience)
+func (c *Client) within(ctx context.Context, timeout time.Duration, call func(ctx context.Context) error) error {
+	bounded, cancel := wait.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	err := call(patient)
+	err := call(bounded)
 
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
-	case patient.Err() != nil:
+	case errors.Is(err, ErrThrottled):
+		return finding.Failf(finding.Unreachable, "Kubernetes at %s cannot be used: %w", c.Config.Host, ErrThrottled)
+	case bounded.Err() != nil:
 		return finding.Failf(finding.Unreachable, "Kubernetes at %s did not answer: %w", c.Config.Host, err)
 	default:
 		return fmt.Errorf("the Kubernetes API at %s cannot be used: %w", c.Config.Host, err)

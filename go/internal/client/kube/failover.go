@@ -24,6 +24,7 @@ type failoverDialer struct {
 	configured string
 	verified   bool
 	trust      *tls.Config
+	connect    func(ctx context.Context, network, address string) (net.Conn, error)
 
 	mu        sync.Mutex
 	addresses []string
@@ -47,6 +48,7 @@ func newFailoverDialer(config *rest.Config) (*failoverDialer, error) {
 
 	return &failoverDialer{
 		trust:      trust,
+		connect:    (&net.Dialer{Timeout: greetingTimeout}).DialContext,
 		configured: configured,
 		verified:   server.Scheme == "https" && !config.Insecure,
 		addresses:  []string{configured},
@@ -70,10 +72,8 @@ func (d *failoverDialer) add(addresses []string) {
 }
 
 func (d *failoverDialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: greetingTimeout}
-
 	if address != d.configured {
-		return dialer.DialContext(ctx, network, address)
+		return d.connect(ctx, network, address)
 	}
 
 	d.mu.Lock()
@@ -81,18 +81,13 @@ func (d *failoverDialer) dial(ctx context.Context, network, address string) (net
 	d.mu.Unlock()
 
 	// A fallback that cannot pass for the configured server must not fail the call as bad credentials would.
-	if address != d.configured {
-		probe, err := (&tls.Dialer{NetDialer: &dialer, Config: d.trust}).DialContext(ctx, network, address)
-		if err != nil {
-			d.moveOn(address)
+	if address != d.configured && !d.canStandIn(ctx, network, address) {
+		d.moveOn(address)
 
-			return nil, &net.OpError{Op: "dial", Net: network, Err: fmt.Errorf("%s is down, and %s cannot stand in for it", d.configured, address)}
-		}
-
-		_ = probe.Close()
+		return nil, &net.OpError{Op: "dial", Net: network, Err: fmt.Errorf("%s is down, and %s cannot stand in for it", d.configured, address)}
 	}
 
-	conn, err := dialer.DialContext(ctx, network, address)
+	conn, err := d.connect(ctx, network, address)
 	if err != nil {
 		d.moveOn(address)
 
@@ -106,6 +101,21 @@ func (d *failoverDialer) dial(ctx context.Context, network, address string) (net
 	}
 
 	return watched, nil
+}
+
+// canStandIn reports whether a server has a certificate for the configured name.
+func (d *failoverDialer) canStandIn(ctx context.Context, network, address string) bool {
+	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
+	defer cancel()
+
+	conn, err := d.connect(ctx, network, address)
+	if err != nil {
+		return false
+	}
+
+	defer conn.Close()
+
+	return tls.Client(conn, d.trust).HandshakeContext(ctx) == nil
 }
 
 func (d *failoverDialer) moveOn(failed string) {

@@ -24,7 +24,7 @@ func TestAFallbackServesOnlyIfItsCertificateHasTheConfiguredName(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, closed.Close())
 
-	reach := func(serverName string, patience time.Duration) error {
+	reach := func(serverName string, timeout time.Duration) error {
 		client, err := kube.ForConfig(&rest.Config{Host: "https://" + closed.Addr().String(), TLSClientConfig: rest.TLSClientConfig{
 			ServerName: serverName, CAData: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: fallback.Certificate().Raw}),
 		}})
@@ -32,7 +32,7 @@ func TestAFallbackServesOnlyIfItsCertificateHasTheConfiguredName(t *testing.T) {
 
 		client.AddFallbacks(fallback.Listener.Addr().String())
 
-		return client.Reach(t.Context(), patience)
+		return client.Reach(t.Context(), timeout)
 	}
 
 	require.NoError(t, reach("", time.Minute))

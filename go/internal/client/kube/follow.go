@@ -13,6 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"daytwo.talos/internal/base/parallel"
+	"daytwo.talos/internal/base/wait"
 )
 
 // Source is any typed or dynamic client of one resource.
@@ -26,6 +29,7 @@ type Mirror[T metav1.Object] struct {
 	mu      sync.RWMutex
 	objects map[string]T
 	stale   bool
+	err     error
 }
 
 // Named selects the one object of a name.
@@ -46,7 +50,7 @@ func Follow[T metav1.Object, L runtime.Object](
 		return nil, err
 	}
 
-	go f.run(ctx, since)
+	parallel.Go(ctx, func() { f.run(ctx, since) })
 
 	return f.mirror, nil
 }
@@ -66,6 +70,10 @@ func Until[T metav1.Object, L runtime.Object](
 	}
 
 	for mirror.Stale() || !done(mirror.Items()) {
+		if err := mirror.Err(); err != nil {
+			return err
+		}
+
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -107,6 +115,17 @@ func (m *Mirror[T]) Stale() bool {
 	return m.stale
 }
 
+// Err is why the copy will stay stale: a refusal that no wait mends, such as of credentials that were revoked.
+func (m *Mirror[T]) Err() error {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+
+	return m.err
+}
+
+// maxRefusals rides out an API server that has just started, and has yet to load who may do what.
+const maxRefusals = 5
+
 type follower[T metav1.Object, L runtime.Object] struct {
 	source Source[L]
 	opts   metav1.ListOptions
@@ -115,23 +134,36 @@ type follower[T metav1.Object, L runtime.Object] struct {
 }
 
 func (f *follower[T, L]) run(ctx context.Context, since string) {
+	var (
+		err      error
+		refusals int
+	)
+
 	for {
 		began := time.Now()
 
-		if since != "" {
+		if err == nil {
 			f.watch(ctx, since)
 		}
 
 		f.update(func() { f.mirror.stale = true })
 
 		// A watch that is refused at once must not turn into a busy loop.
-		select {
-		case <-ctx.Done():
+		if !wait.Pause(ctx, longestPause-time.Since(began)) || ctx.Err() != nil {
 			return
-		case <-time.After(longestPause - time.Since(began)):
 		}
 
-		since, _ = f.list(ctx)
+		// The list itself waits out an outage, so any error is a refusal.
+		since, err = f.list(ctx)
+
+		switch {
+		case err == nil || ctx.Err() != nil:
+			refusals = 0
+		case refusals < maxRefusals:
+			refusals++
+		default:
+			f.update(func() { f.mirror.err = err })
+		}
 	}
 }
 
@@ -158,7 +190,7 @@ func (f *follower[T, L]) list(ctx context.Context) (resourceVersion string, err 
 		return "", err
 	}
 
-	f.update(func() { f.mirror.objects, f.mirror.stale = objects, false })
+	f.update(func() { f.mirror.objects, f.mirror.stale, f.mirror.err = objects, false, nil })
 
 	return meta.NewAccessor().ResourceVersion(list)
 }

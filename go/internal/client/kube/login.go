@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
+
+	"daytwo.talos/internal/base/parallel"
 )
 
 // loginDeadline holds a kubeconfig's login program to the deadline of the request, which client-go
@@ -26,7 +28,7 @@ func (l loginDeadline) RoundTrip(request *http.Request) (*http.Response, error) 
 	// A copy, since client-go writes the token into the request, perhaps after we have returned.
 	traced := request.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { loggedIn.Store(true) }}))
 
-	go func() {
+	parallel.Go(ctx, func() {
 		response, err := l.next.RoundTrip(traced)
 
 		select {
@@ -36,7 +38,7 @@ func (l loginDeadline) RoundTrip(request *http.Request) (*http.Response, error) 
 				_ = response.Body.Close()
 			}
 		}
-	}()
+	})
 
 	select {
 	case got := <-replies:

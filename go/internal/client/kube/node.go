@@ -35,9 +35,9 @@ func (c *Client) Nodes(ctx context.Context) ([]corev1.Node, error) {
 	return list.Items, nil
 }
 
-// NodesWithin is Nodes for a cluster that may be down: after patience it fails as unreachable.
-func (c *Client) NodesWithin(ctx context.Context, patience time.Duration) (nodes []corev1.Node, err error) {
-	err = c.within(ctx, patience, func(ctx context.Context) (err error) {
+// NodesWithin is Nodes for a cluster that may be down: after the timeout it fails as unreachable.
+func (c *Client) NodesWithin(ctx context.Context, timeout time.Duration) (nodes []corev1.Node, err error) {
+	err = c.within(ctx, timeout, func(ctx context.Context) (err error) {
 		nodes, err = c.Nodes(ctx)
 
 		return err

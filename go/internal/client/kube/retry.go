@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/wait"
 )
 
 const (
@@ -30,7 +31,7 @@ func Transient(err error) bool {
 	)
 
 	switch {
-	case err == nil, refusesCredentials(err):
+	case err == nil, refusesCredentials(err), remedyFor(err) != "":
 		return false
 	case errors.As(err, &status):
 		code := status.Status().Code
@@ -40,6 +41,27 @@ func Transient(err error) bool {
 		return errors.As(err, &network) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 			strings.Contains(err.Error(), "http2: ") || strings.Contains(err.Error(), "stream error: ")
 	}
+}
+
+// permanentFaults come as a status of 500 or as a network error, like an outage, but no wait mends them.
+var permanentFaults = []struct{ text, remedy string }{
+	{"database space exceeded", "etcd is full: free space with talos_etcd_defrag"},
+	{"etcdserver: request is too large", "The object is larger than etcd takes"},
+	{"no matching prefix found", "The API server cannot decrypt what is stored: bring back the encryption secret that the machine config had"},
+	{"server gave HTTP response to HTTPS client", "That address does not serve the Kubernetes API: check the kubeconfig's server"},
+	{"does not look like a TLS handshake", "That address does not serve the Kubernetes API: check the kubeconfig's server"},
+	{"unsupported protocol scheme", "Check the kubeconfig's server"},
+	{"Proxy Authentication Required", "Check the credentials in the proxy's address"},
+}
+
+func remedyFor(err error) string {
+	for _, fault := range permanentFaults {
+		if strings.Contains(err.Error(), fault.text) {
+			return fault.remedy
+		}
+	}
+
+	return ""
 }
 
 func refusesCredentials(err error) bool {
@@ -66,6 +88,8 @@ func refusal(err error) error {
 func Call[T any](ctx context.Context, attempt func(ctx context.Context) (T, error)) (T, error) {
 	var last error
 
+	ctx, throttled := watchThrottling(ctx)
+
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		bounded, cancel := context.WithTimeout(ctx, attemptTimeout)
 		value, err := attempt(bounded)
@@ -81,16 +105,20 @@ func Call[T any](ctx context.Context, attempt func(ctx context.Context) (T, erro
 			}
 		case refusesCredentials(err), apierrors.IsForbidden(err):
 			return value, refusal(err)
+		case remedyFor(err) != "":
+			return value, fmt.Errorf("%w. %s", err, remedyFor(err))
 		case !Transient(err):
 			return value, err
 		default:
 			last = err
 		}
 
-		select {
-		case <-ctx.Done():
+		switch {
+		case wait.Pause(ctx, pause):
+		case throttled.Load():
+			return value, fmt.Errorf("%w: %w", ctx.Err(), ErrThrottled)
+		default:
 			return value, fmt.Errorf("%w; the last error from Kubernetes was: %s", ctx.Err(), last.Error())
-		case <-time.After(pause):
 		}
 	}
 }

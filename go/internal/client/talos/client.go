@@ -4,11 +4,15 @@ package talos
 
 import (
 	"cmp"
+	"context"
 	"crypto/x509"
+	"io"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/siderolabs/talos/pkg/machinery/client"
 
 	"daytwo.talos/internal/base/address"
 	"daytwo.talos/internal/base/finding"
@@ -20,14 +24,15 @@ type Options struct {
 	Content   string
 	Context   string
 	Endpoints []string
-	// Patience is how long a call waits while no endpoint at all answers. The default is a minute.
-	Patience time.Duration
+	// ConnectTimeout is how long a call waits while no endpoint at all answers. The default is a minute.
+	ConnectTimeout time.Duration
 }
 
 // Client reaches the nodes of one cluster, through whichever endpoint answers.
 type Client struct {
-	credentials *credentials
-	patience    time.Duration
+	credentials    *credentials
+	connectTimeout time.Duration
+	open           func(ctx context.Context, address string) (*client.Client, io.Closer, error)
 
 	// choosing lets one goroutine look for an endpoint while the others wait for its result.
 	choosing chan struct{}
@@ -46,7 +51,7 @@ func Connect(opts Options) (*Client, error) {
 		return nil, err
 	}
 
-	c := &Client{credentials: creds, patience: cmp.Or(opts.Patience, time.Minute), choosing: make(chan struct{}, 1)}
+	c := &Client{credentials: creds, open: creds.open, connectTimeout: cmp.Or(opts.ConnectTimeout, time.Minute), choosing: make(chan struct{}, 1)}
 
 	given, origin := opts.Endpoints, "endpoints"
 	if len(given) == 0 {

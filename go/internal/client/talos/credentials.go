@@ -40,6 +40,8 @@ type credentials struct {
 	// foreign is set when the context's own CA did not sign the certificate,
 	// which is normal only while a CA is being rotated.
 	foreign bool
+	// notAfter is when the client certificate expires, or zero if there is none.
+	notAfter time.Time
 }
 
 func loadCredentials(opts Options) (*credentials, error) {
@@ -169,9 +171,10 @@ func (c *credentials) checkCertificate() error {
 		return refused("%s has an unusable client certificate: %w", c.source, err)
 	}
 
-	if time.Now().After(leaf.NotAfter) {
-		return refused("the client certificate in %s expired on %s. Issue a new one from the cluster's secrets with talosctl gen config",
-			c.source, leaf.NotAfter.UTC().Format(time.RFC3339))
+	c.notAfter = leaf.NotAfter
+
+	if err := c.checkExpiry(); err != nil {
+		return err
 	}
 
 	roots := x509.NewCertPool()
@@ -185,6 +188,15 @@ func (c *credentials) checkCertificate() error {
 	c.certificate, c.roles, c.foreign = leaf, leaf.Subject.Organization, err != nil
 
 	return nil
+}
+
+func (c *credentials) checkExpiry() error {
+	if c.notAfter.IsZero() || !time.Now().After(c.notAfter) {
+		return nil
+	}
+
+	return refused("the client certificate in %s expired on %s. Issue a new one from the cluster's secrets with talosctl gen config",
+		c.source, c.notAfter.UTC().Format(time.RFC3339))
 }
 
 // handshakeRefusal tells whether a failure to connect is the credentials' fault, and returns nil if not.

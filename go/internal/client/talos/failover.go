@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -16,14 +17,15 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/wait"
 )
 
 const (
 	probeTimeout = 6 * time.Second
 	// headStart is how long an endpoint has to answer before the next is tried as well.
-	headStart    = 500 * time.Millisecond
-	betweenTries = 250 * time.Millisecond
+	headStart      = 500 * time.Millisecond
+	redialInterval = 250 * time.Millisecond
 )
 
 type endpoint struct {
@@ -35,11 +37,12 @@ type endpoint struct {
 type connection struct {
 	endpoint *endpoint
 	api      *client.Client
+	io.Closer
 }
 
 // connect returns the connection in use, or waits for any endpoint to answer.
 func (c *Client) connect(ctx context.Context) (*connection, error) {
-	patient, cancel := context.WithTimeout(ctx, c.patience)
+	connecting, cancel := wait.WithTimeout(ctx, c.connectTimeout)
 	defer cancel()
 
 	last := errors.New("none had answered yet")
@@ -47,20 +50,21 @@ func (c *Client) connect(ctx context.Context) (*connection, error) {
 	select {
 	case c.choosing <- struct{}{}:
 		defer func() { <-c.choosing }()
-	case <-patient.Done():
+	case <-connecting.Done():
 	}
 
-	for patient.Err() == nil {
-		conn, err := c.currentOrRace(patient)
+	// This is no wait.Until, whose last check would let every call outlast its own deadline.
+	for connecting.Err() == nil {
+		conn, err := c.currentOrRace(connecting)
 		if err == nil || finding.Reason(err) != finding.Unreachable {
 			return conn, err
 		}
 
-		if patient.Err() == nil {
+		if connecting.Err() == nil {
 			last = err
 		}
 
-		wait.Pause(patient, betweenTries)
+		wait.Pause(connecting, redialInterval)
 	}
 
 	if errors.Is(ctx.Err(), context.Canceled) {
@@ -123,7 +127,8 @@ func (c *Client) race(ctx context.Context, endpoints []*endpoint) (*connection, 
 		var next <-chan time.Time
 
 		if started < len(endpoints) {
-			go c.enter(ctx, endpoints[started], results)
+			candidate := endpoints[started]
+			parallel.Go(ctx, func() { c.tryEndpoint(ctx, candidate, results) })
 
 			started++
 			next = time.After(headStart)
@@ -142,24 +147,28 @@ func (c *Client) race(ctx context.Context, endpoints []*endpoint) (*connection, 
 		}
 	}
 
-	return nil, c.verdict(failures)
+	return nil, c.explainFailures(failures)
 }
 
-func (c *Client) enter(ctx context.Context, e *endpoint, results chan<- probed) {
+func (c *Client) tryEndpoint(ctx context.Context, e *endpoint, results chan<- probed) {
 	conn, err := c.dial(ctx, e)
 
 	select {
 	case results <- probed{conn, err}:
 	case <-ctx.Done():
 		if err == nil {
-			_ = conn.api.Close()
+			_ = conn.Close()
 		}
 	}
 }
 
-// verdict blames the credentials only if they have never worked: later, a
+// explainFailures blames the credentials only if they have expired or have never worked: later, a
 // strange certificate is a node that was reset or replaced.
-func (c *Client) verdict(failures []error) error {
+func (c *Client) explainFailures(failures []error) error {
+	if expired := c.credentials.checkExpiry(); expired != nil {
+		return expired
+	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 
@@ -174,23 +183,28 @@ func (c *Client) verdict(failures []error) error {
 
 // dial makes a new connection each time, which spares it gRPC's growing back-off.
 func (c *Client) dial(ctx context.Context, e *endpoint) (*connection, error) {
-	name := c.credentials.name
-	config := &clientconfig.Config{Context: name, Contexts: map[string]*clientconfig.Context{name: c.credentials.context}}
-
-	api, err := client.New(ctx, client.WithConfig(config), client.WithEndpoints(e.address), client.WithDefaultGRPCDialOptions())
+	api, closer, err := c.open(ctx, e.address)
 	if err != nil {
 		return nil, refused("%s cannot be used: %w", c.credentials.source, err)
 	}
 
-	conn := &connection{endpoint: e, api: api}
+	conn := &connection{endpoint: e, api: api, Closer: closer}
 
 	if err := conn.probe(ctx); err != nil {
-		_ = api.Close()
+		_ = conn.Close()
 
 		return nil, cmp.Or(c.credentials.handshakeRefusal(e.address, err), fmt.Errorf("%s: %s", e.address, status.Convert(err).Message()))
 	}
 
 	return conn, nil
+}
+
+// open makes a client of one endpoint.
+func (c *credentials) open(ctx context.Context, address string) (*client.Client, io.Closer, error) {
+	config := &clientconfig.Config{Context: c.name, Contexts: map[string]*clientconfig.Context{c.name: c.context}}
+	api, err := client.New(ctx, client.WithConfig(config), client.WithEndpoints(address), client.WithDefaultGRPCDialOptions())
+
+	return api, api, err
 }
 
 // probe asks the endpoint itself. A refusal is an answer too.
@@ -212,7 +226,7 @@ func (c *Client) drop(conn *connection) {
 
 	if conn != nil && c.current == conn {
 		c.current = nil
-		_ = conn.api.Close()
+		_ = conn.Close()
 	}
 }
 

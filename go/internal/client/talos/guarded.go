@@ -13,7 +13,7 @@ const (
 	maxSends = 3
 	// guardValidity is how old the guard's verdict may be when the call leaves.
 	guardValidity = 5 * time.Second
-	maxGuardRuns  = 3
+	maxGuardRuns  = 5
 )
 
 // Reply is what came back from a send.
@@ -32,7 +32,7 @@ const (
 // ErrNoEffect is what an observer returns once it has seen that the call did nothing.
 var ErrNoEffect = errors.New("the call had no effect")
 
-var errStaleGuard = finding.Failf(finding.Unreachable, "reaching the node took so long that the safety checks were out of date, so nothing was sent")
+var errStaleGuard = finding.Failf(finding.Unreachable, "the cluster answers so slowly that the safety checks were out of date each time, so nothing was sent")
 
 // NotStartedError is a guarded write that is known to have done nothing, so that its preparations can be undone.
 // After any other error, the call may have taken effect.
@@ -49,8 +49,11 @@ func (e *NotStartedError) Unwrap() error { return e.Cause }
 
 // GuardedWrite is a call that disrupts a node or etcd, and is not safe to repeat blindly.
 type GuardedWrite struct {
-	// Guard runs before every send, and stops the call with an error. It checks the lock, quorum and the like.
+	// Guard runs before every send, and stops the call with an error. It checks quorum and the like.
 	Guard func(ctx context.Context) error
+	// Confirm, if set, is a second guard, for checks that wait out an outage of Kubernetes, such as that of the lock.
+	// If it takes long, both are run again.
+	Confirm func(ctx context.Context) error
 	// Send makes the call once, by Node.Write under the context that it is given.
 	Send func(ctx context.Context) error
 	// Observe follows each send that may have taken effect, so it is the place to record a change.
@@ -86,7 +89,15 @@ func (w GuardedWrite) guardAndSend(ctx context.Context) (Reply, *NotStartedError
 			return Lost, &NotStartedError{Cause: err, Guarded: true}
 		}
 
-		switch err := w.Send(context.WithValue(ctx, guardTimeKey{}, time.Now())); {
+		guarded := context.WithValue(ctx, guardTimeKey{}, time.Now())
+
+		if w.Confirm != nil {
+			if err := w.Confirm(ctx); err != nil {
+				return Lost, &NotStartedError{Cause: err, Guarded: true}
+			}
+		}
+
+		switch err := w.Send(guarded); {
 		case err == nil:
 			return Accepted, nil
 		case errors.Is(err, ErrReplyLost):

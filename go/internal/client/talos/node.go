@@ -13,15 +13,16 @@ import (
 	"google.golang.org/grpc/status"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/wait"
 )
 
 const (
 	readTimeout = 15 * time.Second
-	// A call that takes longer than this has its endpoint probed beside it.
-	suspicion = 2 * time.Second
-	// mostFailovers bounds the endpoints that one read may wear out.
-	mostFailovers = 5
+	// probeInterval is how often the endpoint is probed while a call is unanswered.
+	probeInterval = 2 * time.Second
+	// maxFailovers bounds how often one read moves to another endpoint.
+	maxFailovers = 5
 )
 
 // ErrReplyLost marks a write that may or may not have taken effect. Observe before writing again.
@@ -56,8 +57,13 @@ func (n Node) ReadWithin(ctx context.Context, timeout time.Duration, rpc RPC) er
 			return err
 		}
 
+		started := time.Now()
 		elsewhere, err := n.attempt(ctx, conn, timeout, rpc)
-		if !elsewhere && !cutOff(err) || failovers == mostFailovers {
+
+		// A call that fails long after its deadline was not slow: this process was suspended.
+		suspended := Transient(err) && ctx.Err() == nil && time.Since(started.Round(0)) > timeout+probeTimeout+time.Second
+
+		if !elsewhere && !cutOff(err) && !suspended || failovers == maxFailovers {
 			return n.explain(ctx, err)
 		}
 	}
@@ -93,13 +99,13 @@ func (n Node) attempt(ctx context.Context, conn *connection, timeout time.Durati
 	defer cancel()
 
 	// An endpoint that falls silent would otherwise hold the call for its whole deadline.
-	go func() {
-		for wait.Pause(call, suspicion) {
+	parallel.Go(ctx, func() {
+		for wait.Pause(call, probeInterval) {
 			if conn.probe(call) != nil && call.Err() == nil {
 				n.client.drop(conn)
 			}
 		}
-	}()
+	})
 
 	addressed := call
 	if n.address != "" {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/client"
@@ -12,11 +11,7 @@ import (
 	"daytwo.talos/internal/client/talos"
 )
 
-const (
-	mostEvents = 20
-	// The stream stays open after the history, so a silence this long is taken for its end.
-	silence = 700 * time.Millisecond
-)
+const maxEvents = 20
 
 // Event is one thing that happened on a node.
 type Event struct {
@@ -25,39 +20,13 @@ type Event struct {
 }
 
 func lastEvents(ctx context.Context, node talos.Node) (events []Event, err error) {
-	err = node.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		events = nil
+	listed, err := node.LastEvents(ctx, maxEvents)
 
-		listening, stop := context.WithCancel(ctx)
-		defer stop()
-
-		stream, err := api.MachineClient.Events(listening, &machine.EventsRequest{TailEvents: mostEvents})
-		if err != nil {
-			return err
+	for _, raw := range listed {
+		if event, known := Describe(raw); known {
+			events = append(events, event)
 		}
-
-		quiet := time.AfterFunc(patience, stop)
-		defer quiet.Stop()
-
-		err = talos.Receive(stream, func(raw *machine.Event) error {
-			quiet.Reset(silence)
-
-			if event, known := Describe(raw); known {
-				events = append(events, event)
-			}
-
-			if len(events) >= mostEvents {
-				stop()
-			}
-
-			return nil
-		})
-		if listening.Err() != nil && ctx.Err() == nil {
-			return nil
-		}
-
-		return err
-	})
+	}
 
 	return events, err
 }

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 
 	"daytwo.talos/internal/base/finding"
@@ -28,15 +26,11 @@ const (
 // SecretFile is the reason given for a file that is not shown.
 var SecretFile = finding.Define("secret_file", "The file is a machine config, holds a node's keys, or is not text, so it is not shown.")
 
-type dataStream interface{ Recv() (*common.Data, error) }
-
 // ServiceLog reads the end of a Talos service's log.
 func ServiceLog(ctx context.Context, node talos.Node, service string, lines int) (Tail, error) {
-	writer, err := follow(ctx, node, lines, func(ctx context.Context, api *client.Client) (dataStream, error) {
+	writer, err := collect(lines, func(consume talos.Consumer) error {
 		// The extra line tells whether there is more.
-		return api.MachineClient.Logs(ctx, &machine.LogsRequest{
-			Namespace: constants.SystemContainerdNamespace, Id: service, TailLines: int32(min(lines, MostLines) + 1),
-		})
+		return node.ServiceLog(ctx, service, int32(min(lines, MostLines)+1), consume)
 	})
 	if err != nil && !talos.Transient(err) && ctx.Err() == nil {
 		err = explainService(ctx, node, service, err)
@@ -46,7 +40,7 @@ func ServiceLog(ctx context.Context, node talos.Node, service string, lines int)
 }
 
 func explainService(ctx context.Context, node talos.Node, service string, cause error) error {
-	listed, _ := listServices(ctx, node)
+	listed, _ := node.Services(ctx)
 
 	var names []string
 	for _, known := range listed {
@@ -62,20 +56,18 @@ func explainService(ctx context.Context, node talos.Node, service string, cause 
 
 // KernelLog reads the end of the kernel's ring buffer.
 func KernelLog(ctx context.Context, node talos.Node, lines int) (Tail, error) {
-	writer, err := follow(ctx, node, lines, func(ctx context.Context, api *client.Client) (dataStream, error) {
-		stream, err := api.MachineClient.Dmesg(ctx, &machine.DmesgRequest{})
-
-		return records{stream}, err
+	writer, err := collect(lines, func(consume talos.Consumer) error {
+		return node.KernelLog(ctx, func(stream talos.Chunks) error { return consume(records{stream}) })
 	})
 
 	return writer.Tail(), err
 }
 
 // records ends each of the kernel's messages with a newline.
-type records struct{ dataStream }
+type records struct{ talos.Chunks }
 
 func (r records) Recv() (*common.Data, error) {
-	data, err := r.dataStream.Recv()
+	data, err := r.Chunks.Recv()
 	if text := data.GetBytes(); len(text) > 0 && text[len(text)-1] != '\n' {
 		data.Bytes = append(data.Bytes, '\n')
 	}
@@ -89,9 +81,7 @@ func File(ctx context.Context, node talos.Node, name string, lines int) (Tail, e
 		return Tail{}, finding.Failf(SecretFile, "%s is where Talos or a pod keeps its keys, so it is not shown. To back up a machine config, use talos_config_info", name)
 	}
 
-	writer, err := follow(ctx, node, lines, func(ctx context.Context, api *client.Client) (dataStream, error) {
-		return api.MachineClient.Read(ctx, &machine.ReadRequest{Path: name})
-	})
+	writer, err := collect(lines, func(consume talos.Consumer) error { return node.StreamFile(ctx, readTimeout, name, consume) })
 
 	switch tail := writer.Tail(); {
 	case err != nil:
@@ -116,18 +106,12 @@ func HoldsKeys(name string) bool {
 	})
 }
 
-func follow(
-	ctx context.Context, node talos.Node, lines int, open func(ctx context.Context, api *client.Client) (dataStream, error),
-) (*Writer, error) {
+// collect keeps the last lines of a stream.
+func collect(lines int, read func(consume talos.Consumer) error) (*Writer, error) {
 	writer := NewWriter(lines)
 
-	err := node.ReadWithin(ctx, readTimeout, func(ctx context.Context, api *client.Client) error {
+	err := read(func(stream talos.Chunks) error {
 		writer = NewWriter(lines)
-
-		stream, err := open(ctx, api)
-		if err != nil {
-			return err
-		}
 
 		received := 0
 

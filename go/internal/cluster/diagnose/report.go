@@ -7,20 +7,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 )
 
 const (
-	patience     = 6 * time.Second
+	timeout      = 6 * time.Second
 	mostServices = 5
 	logLines     = 15
 )
@@ -49,7 +47,7 @@ type Service struct {
 // Node asks a node what is wrong with it. It takes a few seconds at most, and
 // works even if ctx has ended, since it is mostly wanted after a timeout.
 func Node(ctx context.Context, node talos.Node) Report {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 
 	status, err := cluster.ReadStatus(ctx, node)
@@ -63,12 +61,20 @@ func Node(ctx context.Context, node talos.Node) Report {
 	}
 
 	var (
-		group                           sync.WaitGroup
+		group                           parallel.Group
 		servicesErr, eventsErr, kernErr error
 	)
 
-	group.Go(func() { report.FailingServices, servicesErr = failingServices(ctx, node) })
-	group.Go(func() { report.Events, eventsErr = lastEvents(ctx, node) })
+	group.Go(func() error {
+		report.FailingServices, servicesErr = failingServices(ctx, node)
+
+		return nil
+	})
+	group.Go(func() error {
+		report.Events, eventsErr = lastEvents(ctx, node)
+
+		return nil
+	})
 
 	if !status.Ready {
 		var kernel Tail
@@ -77,7 +83,7 @@ func Node(ctx context.Context, node talos.Node) Report {
 		report.KernelLog = kernel.Lines
 	}
 
-	group.Wait()
+	_ = group.Wait()
 
 	for part, err := range map[string]error{"services": servicesErr, "events": eventsErr, "kernel log": kernErr} {
 		if err != nil {
@@ -91,7 +97,7 @@ func Node(ctx context.Context, node talos.Node) Report {
 }
 
 func failingServices(ctx context.Context, node talos.Node) ([]Service, error) {
-	listed, err := listServices(ctx, node)
+	listed, err := node.Services(ctx)
 	failing := Failing(listed)
 
 	// A service that never started has no log, which is no news.
@@ -103,19 +109,6 @@ func failingServices(ctx context.Context, node talos.Node) ([]Service, error) {
 	}))
 
 	return failing, err
-}
-
-func listServices(ctx context.Context, node talos.Node) (listed []*machine.ServiceInfo, err error) {
-	err = node.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		reply, err := api.MachineClient.ServiceList(ctx, &emptypb.Empty{})
-		for _, message := range reply.GetMessages() {
-			listed = message.GetServices()
-		}
-
-		return err
-	})
-
-	return listed, err
 }
 
 // Failing picks the services that are in trouble. One that ran to its end is not.

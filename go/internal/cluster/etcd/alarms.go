@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/siderolabs/talos/pkg/machinery/client"
 	etcdres "github.com/siderolabs/talos/pkg/machinery/resources/etcd"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/talos"
@@ -30,19 +28,12 @@ func Alarms(ctx context.Context, api *talos.Client, state State) (alarms []Alarm
 		return nil, nil
 	}
 
-	err = api.Node(state.contact()).Read(ctx, func(ctx context.Context, api *client.Client) error {
-		reply, err := api.MachineClient.EtcdAlarmList(ctx, &emptypb.Empty{})
-		alarms = nil
+	listed, err := api.Node(state.contact()).EtcdAlarms(ctx)
 
-		for _, message := range reply.GetMessages() {
-			for _, alarm := range message.GetMemberAlarms() {
-				id := etcdres.FormatMemberID(alarm.GetMemberId())
-				alarms = append(alarms, Alarm{MemberID: id, Member: id, Alarm: alarm.GetAlarm().String()})
-			}
-		}
-
-		return err
-	})
+	for _, alarm := range listed {
+		id := etcdres.FormatMemberID(alarm.GetMemberId())
+		alarms = append(alarms, Alarm{MemberID: id, Member: id, Alarm: alarm.GetAlarm().String()})
+	}
 
 	return alarms, err
 }

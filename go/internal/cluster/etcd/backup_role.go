@@ -7,9 +7,6 @@ import (
 	"net"
 	"slices"
 
-	"github.com/siderolabs/talos/pkg/machinery/client"
-	"google.golang.org/protobuf/types/known/emptypb"
-
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/talos"
 )
@@ -29,24 +26,14 @@ func AskBlindly(ctx context.Context, api *talos.Client, addresses []string) (Mem
 	var failures []error
 
 	for _, address := range addresses {
-		member := Member{Name: address, Address: address}
-
-		err := api.Node(address).ReadWithin(ctx, askTimeout, func(ctx context.Context, api *client.Client) error {
-			reply, err := api.MachineClient.EtcdStatus(ctx, &emptypb.Empty{})
-
-			for _, message := range reply.GetMessages() {
-				status := message.GetMemberStatus()
-				if member.Version = status.GetProtocolVersion(); status.GetLeader() == 0 || status.GetIsLearner() {
-					return finding.Failf(MemberUnhealthy, "it is not a voter with a leader")
-				}
-			}
-
-			return err
-		})
+		status, err := api.Node(address).EtcdStatus(ctx)
+		if err == nil && (status.GetLeader() == 0 || status.GetIsLearner()) {
+			err = finding.Failf(MemberUnhealthy, "it is not a voter with a leader")
+		}
 
 		// Before Talos 1.9.6 the role may not even ask for the status.
 		if err == nil || finding.Reason(err) == finding.Credentials {
-			return member, nil
+			return Member{Name: address, Address: address, Version: status.GetProtocolVersion()}, nil
 		}
 
 		failures = append(failures, fmt.Errorf("%s: %w", address, err))

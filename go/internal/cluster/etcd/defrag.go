@@ -6,10 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
-
-	"github.com/siderolabs/talos/pkg/machinery/client"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
@@ -18,12 +14,8 @@ import (
 	"daytwo.talos/internal/cluster"
 )
 
-const (
-	defragTimeout = 15 * time.Minute
-	disarmTimeout = 30 * time.Second
-	// With the database full, anything above this is worth having back.
-	smallestGain = 1 << 20
-)
+// With the database full, anything above this is worth having back.
+const smallestGain = 1 << 20
 
 // Threshold is how much free space makes a member worth defragmenting. Both parts must be reached.
 type Threshold struct {
@@ -110,30 +102,33 @@ func ObserveDefrag(ctx context.Context, api *talos.Client, nodes []cluster.Membe
 	return state.PlanDefrag(threshold, alarms), err
 }
 
-// Defragment works through the members one at a time, planning afresh before
-// each since leadership may move, and then disarms the space alarms.
-func Defragment(
-	ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, threshold Threshold,
-) (done []Defragmented, disarmed []Alarm, err error) {
+// Expected is the outcome that defragmenting the member should have.
+func (m Member) Expected() Defragmented {
+	return Defragmented{ID: m.ID, Node: m.Label(), SizeBefore: m.Size, SizeAfter: m.SizeInUse}
+}
+
+// Defragmenter carries out defragmentation.
+type Defragmenter struct {
+	Talos     *talos.Client
+	Tracker   *progress.Tracker
+	Nodes     []cluster.Member
+	Threshold Threshold
+	// ConfirmLock, if set, is called before each request.
+	ConfirmLock func(ctx context.Context) error
+}
+
+// Run works through the members one at a time, planning afresh before each request
+// since leadership may move, and then disarms the space alarms.
+func (d Defragmenter) Run(ctx context.Context) (done []Defragmented, disarmed []Alarm, err error) {
 	for {
-		plan, err := ObserveDefrag(ctx, api, nodes, threshold)
-		if err == nil {
-			err = tracker.Judge(fmt.Sprintf("Defragmenting stopped after %d members.", len(done)), plan.Findings...)
-		}
+		result, err := d.defragmentNext(ctx, done)
 
-		if err != nil {
-			return done, nil, err
-		}
+		switch {
+		case errors.Is(err, errDone):
+			disarmed, err = d.disarm(ctx, len(done))
 
-		next := slices.IndexFunc(plan.Members, func(m Member) bool {
-			return !slices.ContainsFunc(done, func(d Defragmented) bool { return d.ID == m.ID })
-		})
-		if next < 0 {
-			return done, plan.Disarm, disarm(ctx, api, tracker, nodes, plan.Disarm)
-		}
-
-		result, err := defragment(ctx, api, tracker, nodes, plan.Members[next])
-		if err != nil {
+			return done, disarmed, err
+		case err != nil:
 			return done, nil, err
 		}
 
@@ -141,72 +136,121 @@ func Defragment(
 	}
 }
 
-// Expected is the outcome that defragmenting the member should have.
-func (m Member) Expected() Defragmented {
-	return Defragmented{ID: m.ID, Node: m.Label(), SizeBefore: m.Size, SizeAfter: m.SizeInUse}
-}
-
-func defragment(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, member Member) (Defragmented, error) {
-	defer tracker.Step(member.Label(), "defragment etcd")()
-
-	result := member.Expected()
-
-	err := api.Node(member.Address).Write(ctx, defragTimeout, func(ctx context.Context, api *client.Client) error {
-		_, err := api.MachineClient.EtcdDefragment(ctx, &emptypb.Empty{})
-
-		return err
-	})
-
-	lost := errors.Is(err, talos.ErrReplyLost)
-	if err != nil && !lost {
-		return result, fmt.Errorf("%s was not defragmented: %w", member.Label(), err)
-	}
-
-	tracker.MarkChanged()
-
-	for {
-		state, observeErr := ObserveSettled(ctx, api, nodes)
-		after, _ := state.DespiteSpaceAlarm().ByID(member.ID)
-
-		switch {
-		case observeErr != nil:
-			return result, fmt.Errorf("%s was not seen healthy after it was defragmented, so no other member was touched: %w", member.Label(), observeErr)
-		case after.Healthy && lost && after.Size >= member.Size:
-			return result, fmt.Errorf("%s is no smaller, so run the task again: %w", member.Label(), err)
-		case after.Healthy:
-			result.SizeAfter = after.Size
-
-			return result, nil
-		}
-
-		wait.Pause(ctx, membershipPause)
-	}
-}
-
-func disarm(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, alarms []Alarm) error {
-	if len(alarms) == 0 {
-		return nil
-	}
-
-	defer tracker.Step("", "disarm etcd's space alarms")()
-
-	state, err := ObserveSettled(ctx, api, nodes)
+func (d Defragmenter) plan(ctx context.Context, done int) (DefragPlan, error) {
+	plan, err := ObserveDefrag(ctx, d.Talos, d.Nodes, d.Threshold)
 	if err != nil {
-		return err
+		return plan, err
 	}
 
-	sent := api.Node(state.contact()).Write(ctx, disarmTimeout, func(ctx context.Context, api *client.Client) error {
-		_, err := api.MachineClient.EtcdAlarmDisarm(ctx, &emptypb.Empty{})
+	return plan, d.Tracker.Judge(fmt.Sprintf("Defragmenting stopped after %d members.", done), plan.Findings...)
+}
 
-		return err
+// defragmentNext fails with errDone if no member is left.
+func (d Defragmenter) defragmentNext(ctx context.Context, done []Defragmented) (result Defragmented, err error) {
+	var (
+		member Member
+		sent   bool
+	)
+
+	err = talos.GuardedWrite{
+		Guard: func(ctx context.Context) error {
+			plan, err := d.plan(ctx, len(done))
+
+			// After a lost request, no other member may follow until this one is accounted for.
+			next := slices.IndexFunc(plan.Members, func(m Member) bool {
+				return (!sent || m.ID == member.ID) && !slices.ContainsFunc(done, func(d Defragmented) bool { return d.ID == m.ID })
+			})
+			if err != nil || next < 0 {
+				return cmp.Or(err, errDone)
+			}
+
+			member = plan.Members[next]
+
+			return nil
+		},
+		Confirm: d.ConfirmLock,
+		Send: func(ctx context.Context) error {
+			defer d.Tracker.Step(member.Label(), "defragment etcd")()
+
+			return d.Talos.Node(member.Address).EtcdDefragment(ctx)
+		},
+		Observe: func(ctx context.Context, reply talos.Reply) (err error) {
+			d.Tracker.MarkChanged()
+
+			sent, result = true, member.Expected()
+			result.SizeAfter, err = d.awaitHealthy(ctx, member)
+
+			if err == nil && reply != talos.Accepted && result.SizeAfter >= member.Size {
+				return talos.ErrNoEffect
+			}
+
+			return err
+		},
+	}.Run(ctx)
+
+	switch refusal, refused := errors.AsType[*talos.NotStartedError](err); {
+	case sent && errors.Is(err, errDone):
+		return result, nil
+	case refused && !refusal.Guarded:
+		return result, fmt.Errorf("%s was not defragmented: %w", member.Label(), err)
+	default:
+		return result, err
+	}
+}
+
+// awaitHealthy returns the size of the member's database once it serves again.
+func (d Defragmenter) awaitHealthy(ctx context.Context, member Member) (size int64, err error) {
+	err = wait.Until(ctx, pollInterval, 0, func(ctx context.Context) (bool, string, error) {
+		state, err := ObserveSettled(ctx, d.Talos, d.Nodes)
+		after, _ := state.DespiteSpaceAlarm().ByID(member.ID)
+		size = after.Size
+
+		return after.Healthy, after.Problem, err
 	})
-
-	tracker.MarkChanged()
-
-	left, err := Alarms(ctx, api, state)
-	if err != nil || len(left) == 0 {
-		return err
+	if err != nil {
+		return 0, fmt.Errorf("%s was not seen healthy after it was defragmented, so no other member was touched: %w", member.Label(), err)
 	}
 
-	return cmp.Or(sent, finding.Failf(AlarmRaised, "etcd raised %s again, so its data really fills the quota. Raise quota-backend-bytes, or delete objects", left[0].Alarm))
+	return size, nil
+}
+
+// disarm has the plan as its guard, since the call would also disarm an alarm of corruption.
+func (d Defragmenter) disarm(ctx context.Context, done int) (disarmed []Alarm, err error) {
+	var state State
+
+	err = talos.GuardedWrite{
+		Guard: func(ctx context.Context) error {
+			plan, err := d.plan(ctx, done)
+			if err != nil || len(plan.Disarm) == 0 {
+				return cmp.Or(err, errDone)
+			}
+
+			disarmed = plan.Disarm
+			state, err = ObserveSettled(ctx, d.Talos, d.Nodes)
+
+			return err
+		},
+		Send: func(ctx context.Context) error {
+			defer d.Tracker.Step("", "disarm etcd's space alarms")()
+
+			return d.Talos.Node(state.contact()).EtcdDisarm(ctx)
+		},
+		Observe: func(ctx context.Context, reply talos.Reply) error {
+			d.Tracker.MarkChanged()
+
+			switch left, err := Alarms(ctx, d.Talos, state); {
+			case err != nil || len(left) == 0:
+				return err
+			case reply == talos.Accepted:
+				return finding.Failf(AlarmRaised, "etcd raised %s again, so its data really fills the quota. Raise quota-backend-bytes, or delete objects", left[0].Alarm)
+			default:
+				return talos.ErrNoEffect
+			}
+		},
+	}.Run(ctx)
+	if errors.Is(err, errDone) {
+		err = nil
+	}
+
+	return disarmed, err
 }

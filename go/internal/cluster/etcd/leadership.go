@@ -1,13 +1,11 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
@@ -17,39 +15,43 @@ import (
 )
 
 const (
-	handOffTries   = 3
-	handOffTimeout = 30 * time.Second
+	maxHandOffs = 3
 	// An election is over well within this, so a longer lack of a leader is real.
-	electionPatience = 10 * time.Second
-	deposePatience   = 4 * time.Second
-	electionPause    = 200 * time.Millisecond
+	electionTimeout = 10 * time.Second
+	// A leader that has died is replaced within this.
+	leaderLossTimeout = 4 * time.Second
+	electionInterval  = 200 * time.Millisecond
 )
 
 // ObserveSettled is Observe that sits out an election.
-func ObserveSettled(ctx context.Context, api *talos.Client, members []cluster.Member) (State, error) {
+func ObserveSettled(ctx context.Context, api *talos.Client, members []cluster.Member) (state State, err error) {
 	var (
 		followed      string
 		followedSince time.Time
 	)
 
-	for began := time.Now(); ; wait.Pause(ctx, electionPause) {
-		state, err := Observe(ctx, api, members)
+	began := time.Now()
+
+	// The end of ctx fails the reading, which ends the wait. A last reading is for the caller's own wait to make.
+	_ = wait.Until(context.WithoutCancel(ctx), electionInterval, 0, func(context.Context) (bool, string, error) {
+		asked := time.Now()
+		state, err = Observe(ctx, api, members)
 
 		if state.unseenLeader != followed {
 			followed, followedSince = state.unseenLeader, time.Now()
 		}
 
-		// A leader that had died would have been replaced by now, so only its Talos API is down.
-		if followed != "" && time.Since(followedSince) > deposePatience {
+		// The others still follow it, so only its Talos API is down.
+		if followed != "" && time.Since(followedSince) > leaderLossTimeout {
 			for i := range state.Members {
 				state.Members[i].Leader = state.Members[i].ID == followed
 			}
 		}
 
-		if err != nil || state.HasQuorum() && !state.electing() || time.Since(began) > electionPatience {
-			return state, err
-		}
-	}
+		return err != nil || state.HasQuorum() && !state.electing() || asked.Sub(began) > electionTimeout, "", nil
+	})
+
+	return state, err
 }
 
 func (s State) electing() bool {
@@ -62,33 +64,45 @@ func (s State) electing() bool {
 // exists, and returns the state afterwards. Talos picks the successor without
 // regard to its health, so the caller must judge that state.
 func HandOff(ctx context.Context, api *talos.Client, tracker *progress.Tracker, members []cluster.Member, node string) (State, error) {
-	var last error
+	var (
+		state State
+		own   Member
+	)
 
-	for try := 0; ; try++ {
-		state, err := ObserveSettled(ctx, api, members)
+	// read fails with errDone once there is nothing to hand over.
+	read := func(ctx context.Context) (err error) {
+		state, err = ObserveSettled(ctx, api, members)
+		own, _ = state.On(node)
 
-		own, _ := state.On(node)
-		if err != nil || !own.Leader || len(state.Voters()) == 1 {
-			return state, err
+		if err == nil && (!own.Leader || len(state.Voters()) == 1) {
+			return errDone
 		}
 
-		if try == handOffTries {
-			return state, errors.Join(finding.Failf(QuorumAtRisk, "%s still leads etcd after %d requests to hand over", node, try), last)
-		}
+		return err
+	}
 
-		done := tracker.Step(node, "hand over etcd leadership")
-		last = api.Node(own.Address).Write(ctx, handOffTimeout, func(ctx context.Context, api *client.Client) error {
-			_, err := api.MachineClient.EtcdForfeitLeadership(ctx, &machine.EtcdForfeitLeadershipRequest{})
+	write := talos.GuardedWrite{
+		Guard: read,
+		Send: func(ctx context.Context) error {
+			defer tracker.Step(node, "hand over etcd leadership")()
 
-			return err
-		})
+			return api.Node(own.Address).EtcdForfeitLeadership(ctx)
+		},
+		Observe: func(ctx context.Context, _ talos.Reply) error {
+			tracker.MarkChanged()
 
-		done()
+			return cmp.Or(read(ctx), talos.ErrNoEffect)
+		},
+	}
 
-		if finding.Reason(last) == finding.Credentials {
-			return state, fmt.Errorf("cannot hand over etcd leadership: %w", last)
-		}
+	gaveUp, err := repeat(ctx, write, maxHandOffs)
 
-		tracker.MarkChanged()
+	switch {
+	case gaveUp:
+		return state, errors.Join(finding.Failf(QuorumAtRisk, "%s still leads etcd after %d requests to hand over", node, maxHandOffs), err)
+	case err != nil:
+		return state, fmt.Errorf("cannot hand over etcd leadership: %w", err)
+	default:
+		return state, nil
 	}
 }

@@ -1,15 +1,13 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
 	etcdres "github.com/siderolabs/talos/pkg/machinery/resources/etcd"
 
 	"daytwo.talos/internal/base/finding"
@@ -19,14 +17,7 @@ import (
 	"daytwo.talos/internal/cluster"
 )
 
-const (
-	// Talos keeps trying to leave for five minutes.
-	leaveTimeout  = 6 * time.Minute
-	removeTimeout = 30 * time.Second
-	removeTries   = 10
-	// Talos has no way to watch the membership.
-	membershipPause = time.Second
-)
+const maxRemovals = 10
 
 // Without is the state that removing a member would leave. If it leads, another takes over.
 func (s State) Without(id string) State {
@@ -125,34 +116,42 @@ func (s State) JudgeRemoval(member Member, selector Selector) []finding.Finding 
 
 // Remove takes a member out, and returns the state in which it is seen to be gone.
 // A live one leaves by itself, after handing over leadership. It is idempotent.
-// The caller holds the lock, and has the operator's consent.
-func Remove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, id string) (State, error) {
-	var last error
+// The caller has the operator's consent, and holds the lock, which confirmLock proves before each request.
+func Remove(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, id string, confirmLock func() error) (State, error) {
+	var (
+		state  State
+		member Member
+	)
 
-	for try := 0; ; try++ {
-		state, member, err := ReadyToRemove(ctx, api, tracker, nodes, id)
-
-		switch {
-		case err != nil:
-			return state, errors.Join(err, last)
-		case member.ID == "":
-			return state, nil
-		case try == removeTries:
-			return state, errors.Join(fmt.Errorf("%s is still listed after %d requests to remove it", member.Identity(), try), last)
+	read := func(ctx context.Context) (err error) {
+		state, member, err = ReadyToRemove(ctx, api, tracker, nodes, id)
+		if err == nil && member.ID == "" {
+			return errDone
 		}
 
-		if last = send(ctx, api, tracker, state, member); finding.Reason(last) == finding.Credentials {
-			return state, last
-		}
-
-		// Even a call that failed may have got as far as the removal.
-		tracker.MarkChanged()
-
-		// etcd refuses for a few seconds after any member has connected.
-		if last != nil {
-			wait.Pause(ctx, membershipPause)
-		}
+		return err
 	}
+
+	gaveUp, err := repeat(ctx, talos.GuardedWrite{
+		Guard:   read,
+		Confirm: func(context.Context) error { return confirmLock() },
+		Send: func(ctx context.Context) error {
+			err := send(ctx, api, tracker, state, member)
+
+			// Leaving has several steps, so even a call that failed may have got as far as the removal.
+			if !wait.Permanent(err) {
+				tracker.MarkChanged()
+			}
+
+			return err
+		},
+		Observe: func(ctx context.Context, _ talos.Reply) error { return cmp.Or(read(ctx), talos.ErrNoEffect) },
+	}, maxRemovals)
+	if gaveUp {
+		err = fmt.Errorf("%s is still listed after %d requests to remove it: %w", member.Identity(), maxRemovals, err)
+	}
+
+	return state, err
 }
 
 // ReadyToRemove moves leadership off a member, and judges its removal on the state that this left. It returns no member if it is gone already.
@@ -180,11 +179,7 @@ func send(ctx context.Context, api *talos.Client, tracker *progress.Tracker, sta
 	if member.Alive && !member.Learner {
 		defer tracker.Step(member.Label(), "leave etcd as member "+member.ID)()
 
-		return api.Node(member.Address).Write(ctx, leaveTimeout, func(ctx context.Context, api *client.Client) error {
-			_, err := api.MachineClient.EtcdLeaveCluster(ctx, &machine.EtcdLeaveClusterRequest{})
-
-			return err
-		})
+		return api.Node(member.Address).EtcdLeave(ctx)
 	}
 
 	defer tracker.Step(member.Label(), "remove etcd member "+member.ID)()
@@ -194,11 +189,7 @@ func send(ctx context.Context, api *talos.Client, tracker *progress.Tracker, sta
 		return err
 	}
 
-	return api.Node(state.contact()).Write(ctx, removeTimeout, func(ctx context.Context, api *client.Client) error {
-		_, err := api.MachineClient.EtcdRemoveMemberByID(ctx, &machine.EtcdRemoveMemberByIDRequest{MemberId: id})
-
-		return err
-	})
+	return api.Node(state.contact()).EtcdRemoveMember(ctx, id)
 }
 
 // NotVoting says what keeps the selected member from being a healthy voter, or nothing if it is one.
@@ -225,30 +216,28 @@ func (s State) NotVoting(selector Selector) (string, error) {
 func AwaitVoter(ctx context.Context, api *talos.Client, tracker *progress.Tracker, nodes []cluster.Member, selector Selector) (State, error) {
 	defer tracker.Step(selector.String(), "wait for a vote in etcd")()
 
-	var (
-		last State
-		why  = "etcd had not answered"
-	)
+	var last State
 
-	for {
+	err := wait.Until(ctx, pollInterval, 0, func(ctx context.Context) (bool, string, error) {
 		state, err := ObserveSettled(ctx, api, nodes)
-
-		switch {
-		case ctx.Err() != nil:
-			return last, fmt.Errorf("%s did not become a voter (%w): %s. Talos promotes a learner for 10 minutes only; see its etcd log with talos_logs",
-				selector, ctx.Err(), why)
-		case err != nil:
-			return last, err
-		case !state.HasQuorum():
-			return state, tracker.Judge(fmt.Sprintf("%s cannot become a voter.", selector), state.FinallyLost())
+		if err != nil {
+			return false, "", err
 		}
 
 		last = state
 
-		if why, err = state.NotVoting(selector); why == "" {
-			return state, err
+		if !state.HasQuorum() {
+			return false, "", tracker.Judge(fmt.Sprintf("%s cannot become a voter.", selector), state.FinallyLost())
 		}
 
-		wait.Pause(ctx, membershipPause)
+		why, err := state.NotVoting(selector)
+
+		return why == "", why, err
+	})
+	if ended, ok := errors.AsType[*wait.Error](err); ok {
+		err = fmt.Errorf("%s did not become a voter (%w): %s. Talos promotes a learner for 10 minutes only; see its etcd log with talos_logs",
+			selector, ended.Unwrap(), cmp.Or(ended.LastState, "etcd had not answered"))
 	}
+
+	return last, err
 }

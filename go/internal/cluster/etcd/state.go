@@ -8,20 +8,14 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
 	etcdres "github.com/siderolabs/talos/pkg/machinery/resources/etcd"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 )
-
-// Talos holds an etcd call until the caller's deadline when etcd is not running.
-const askTimeout = 6 * time.Second
 
 const noLeader = "it has no leader"
 
@@ -100,14 +94,7 @@ func readNode(ctx context.Context, api *talos.Client, node cluster.Member) Readi
 		return reading
 	}
 
-	reading.Err = api.Node(node.Address).ReadWithin(ctx, askTimeout, func(ctx context.Context, api *client.Client) error {
-		reply, err := api.MachineClient.EtcdStatus(ctx, &emptypb.Empty{})
-		for _, message := range reply.GetMessages() {
-			reading.Status = message.GetMemberStatus()
-		}
-
-		return err
-	})
+	reading.Status, reading.Err = api.Node(node.Address).EtcdStatus(ctx)
 	if talos.Transient(reading.Err) {
 		reading.Err = finding.Failf(finding.Unreachable, "its node is up, but its etcd does not answer")
 	}
@@ -130,14 +117,7 @@ func listMembers(ctx context.Context, api *talos.Client, readings []Reading) []*
 		}
 
 		// A failure here only means that the next member is asked.
-		_ = api.Node(reading.Node.Address).ReadWithin(ctx, askTimeout, func(ctx context.Context, api *client.Client) error {
-			reply, err := api.MachineClient.EtcdMemberList(ctx, &machine.EtcdMemberListRequest{QueryLocal: true})
-			for _, message := range reply.GetMessages() {
-				listed = message.GetMembers()
-			}
-
-			return err
-		})
+		listed, _ = api.Node(reading.Node.Address).EtcdMembers(ctx)
 	}
 
 	return listed

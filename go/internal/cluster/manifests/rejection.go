@@ -15,8 +15,8 @@ import (
 	"daytwo.talos/internal/client/kube"
 )
 
-// webhookPatience lets an API server that has just restarted reach its webhooks again.
-const webhookPatience = time.Minute
+// webhookTimeout lets an API server that has just restarted reach its webhooks again.
+const webhookTimeout = time.Minute
 
 var schemaFault = regexp.MustCompile(`\.\S+: (?:field not declared in schema|expected \w+)`)
 
@@ -32,7 +32,7 @@ func Rejection(object *unstructured.Unstructured, err error, waited time.Duratio
 
 	// These two come with the status 500, as if the server were in passing trouble.
 	misfit := strings.Contains(status.Message, "failed to create typed ")
-	webhookDown := strings.Contains(status.Message, "failed calling webhook") && waited >= webhookPatience
+	webhookDown := strings.Contains(status.Message, "failed calling webhook") && waited >= webhookTimeout
 
 	switch {
 	case misfit:

@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/client"
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 
 	"daytwo.talos/internal/base/atomicfile"
@@ -37,12 +35,7 @@ type Source func(ctx context.Context, restart func() (io.Writer, error)) error
 // FromMember streams a snapshot from a node's running etcd.
 func FromMember(node talos.Node) Source {
 	return func(ctx context.Context, restart func() (io.Writer, error)) error {
-		return node.ReadWithin(ctx, streamTimeout, func(ctx context.Context, api *client.Client) error {
-			stream, err := api.MachineClient.EtcdSnapshot(ctx, &machine.EtcdSnapshotRequest{})
-			if err != nil {
-				return err
-			}
-
+		return node.EtcdSnapshot(ctx, streamTimeout, func(stream talos.Chunks) error {
 			out, err := restart()
 			if err != nil {
 				return err
@@ -56,12 +49,7 @@ func FromMember(node talos.Node) Source {
 // FromDisk copies the database file of an etcd that does not answer, and adds the digest that makes it a snapshot.
 func FromDisk(node talos.Node) Source {
 	return func(ctx context.Context, restart func() (io.Writer, error)) error {
-		return node.ReadWithin(ctx, streamTimeout, func(ctx context.Context, api *client.Client) error {
-			stream, err := api.MachineClient.Read(ctx, &machine.ReadRequest{Path: constants.EtcdDataPath + "/member/snap/db"})
-			if err != nil {
-				return err
-			}
-
+		return node.StreamFile(ctx, streamTimeout, constants.EtcdDataPath+"/member/snap/db", func(stream talos.Chunks) error {
 			out, err := restart()
 			if err != nil {
 				return err
@@ -79,7 +67,7 @@ func FromDisk(node talos.Node) Source {
 	}
 }
 
-func relay(stream interface{ Recv() (*common.Data, error) }, out io.Writer) error {
+func relay(stream talos.Chunks, out io.Writer) error {
 	return talos.Receive(stream, func(chunk *common.Data) error {
 		_, err := out.Write(chunk.GetBytes())
 

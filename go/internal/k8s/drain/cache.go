@@ -1,6 +1,7 @@
 package drain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -105,7 +106,7 @@ func (c *cache) refusal() error {
 		return finding.Failf(finding.Credentials, "%w", *err)
 	}
 
-	return nil
+	return cmp.Or(c.nodes.Err(), c.pods.Err())
 }
 
 // stale reports whether the nodes or the pods may have changed unseen.

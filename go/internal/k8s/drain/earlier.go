@@ -11,6 +11,8 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
 // NotBack is the code for a workload that an earlier run disrupted and that has not recovered.
@@ -24,7 +26,8 @@ func Awaited(node *corev1.Node, owner string) bool {
 }
 
 // AwaitEarlier waits for the workloads that earlier runs, of any owner, took down on nodes that are schedulable again.
-// Without it, their damage would pass for the state that the cluster was found in. Drain and Remember do this themselves.
+// Without it, their damage would pass for the state that the cluster was found in.
+// Drain and Remember do this themselves, but only for workloads that have or had pods on their nodes.
 func AwaitEarlier(ctx context.Context, client *kube.Client, tracker *progress.Tracker, opts Options) error {
 	if !opts.awaitsEarlier() {
 		return nil
@@ -46,7 +49,7 @@ func AwaitEarlier(ctx context.Context, client *kube.Client, tracker *progress.Tr
 	}
 
 	if err == nil {
-		_, err = d.awaitEarlier(ctx, schedulable)
+		_, err = d.awaitEarlier(ctx, schedulable, nil)
 	}
 
 	return err
@@ -55,7 +58,8 @@ func AwaitEarlier(ctx context.Context, client *kube.Client, tracker *progress.Tr
 func (o Options) awaitsEarlier() bool { return o.WaitForReplacements && !o.Repair }
 
 // awaitEarlier reports whether any of the nodes had a note to wait for, so that what was read before is out of date.
-func (d *drainer) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found bool, err error) {
+// Unless atStake is nil, the notes of other nodes than the drained ones count only for the workloads in it.
+func (d *drainer) awaitEarlier(ctx context.Context, nodes []*corev1.Node, atStake map[workload.Ref]bool) (found bool, err error) {
 	if !d.opts.awaitsEarlier() {
 		return false, nil
 	}
@@ -64,21 +68,20 @@ func (d *drainer) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found
 
 	for _, node := range nodes {
 		n, err := readNote(node)
-		if err != nil {
-			return false, err
-		}
+		drained := slices.Contains(d.nodes, node.Name)
 
-		// The drain of a node that is still cordoned takes its note over.
-		if n.empty() || node.Spec.Unschedulable && slices.Contains(d.nodes, node.Name) {
+		// The drain of a node that is still cordoned takes its note over. A drain refuses its own node's unreadable note.
+		if err != nil || n.empty() || drained && node.Spec.Unschedulable {
 			continue
 		}
 
-		if !node.Spec.Unschedulable {
+		whole := drained || atStake == nil
+		if whole {
 			finished[node.Name] = node.Annotations[NoteAnnotation]
 		}
 
 		for _, e := range n.Workloads {
-			if d.expectsBack(e, node) {
+			if (whole || atStake[e.Ref]) && d.expectsBack(e, node) {
 				awaited.expect(&note{Workloads: []expectation{e}})
 				awaited[e.Ref].Nodes = append(awaited[e.Ref].Nodes, node.Name)
 			}
@@ -90,6 +93,19 @@ func (d *drainer) awaitEarlier(ctx context.Context, nodes []*corev1.Node) (found
 	}
 
 	return len(awaited)+len(finished) > 0, d.dropNotes(ctx, finished)
+}
+
+// workloadsOn is the workloads that have pods on the drained nodes.
+func (d *drainer) workloadsOn(snapshot *forecast.Snapshot) map[workload.Ref]bool {
+	found := map[workload.Ref]bool{}
+
+	for _, name := range d.nodes {
+		for _, pod := range snapshot.PodsOn(name) {
+			found[workload.Of(pod)] = true
+		}
+	}
+
+	return found
 }
 
 // expectsBack leaves out pods that nothing recreates, those that need a node which is still cordoned, and what the operator gave up.

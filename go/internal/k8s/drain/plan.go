@@ -46,7 +46,7 @@ func (d *drainer) load(ctx context.Context) (*forecast.Snapshot, error) {
 		return nil, err
 	}
 
-	if outdated, err := d.awaitEarlier(ctx, snapshot.Nodes()); err != nil || !outdated {
+	if outdated, err := d.awaitEarlier(ctx, snapshot.Nodes(), d.workloadsOn(snapshot)); err != nil || !outdated {
 		return snapshot, err
 	}
 

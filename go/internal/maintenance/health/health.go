@@ -33,9 +33,9 @@ const (
 )
 
 const (
-	// startPatience rides out an election or a reconciliation, in a mode that otherwise does not wait.
-	startPatience = 10 * time.Second
-	// overtime lets the first look finish after a very short timeout, so that the failure can say what is wrong.
+	// startTimeout rides out an election or a reconciliation, in a mode that otherwise does not wait.
+	startTimeout = 10 * time.Second
+	// overtime lets the first reading finish after a very short timeout, so that the failure can say what is wrong.
 	overtime      = 25 * time.Second
 	shortestPause = 20 * time.Millisecond
 	mostDiagnosed = 3
@@ -56,9 +56,9 @@ type Options struct {
 	// Since is the time before which a gate's reading does not count.
 	Since time.Time
 	Soak  time.Duration
-	// Lock is kept renewed if it has a token.
-	Lock  lock.Options
-	Check bool
+	// ConfirmLock, if set, proves that the lock is still ours before the cluster is called sound.
+	ConfirmLock func() error
+	Check       bool
 }
 
 // Result is what was last seen. It is valid on failure too.
@@ -100,18 +100,15 @@ func Await(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, 
 	working, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
 
-	w.stop = stop
-
 	defer context.AfterFunc(ctx, func() {
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) && !w.looked.Load() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) && !w.observed.Load() {
 			wait.Pause(working, overtime)
 		}
 
-		stop(ctx.Err())
+		stop(context.Cause(ctx))
 	})()
 
 	err = w.wait(ctx, working)
-	w.releaseKeeper()
 
 	return w.conclude(ctx, context.Cause(working), err)
 }
@@ -135,12 +132,13 @@ func (w *waiter) wait(ctx, working context.Context) (err error) {
 		w.narrate(blockers)
 
 		// What was right a moment ago is asked once more before it is believed.
-		if thorough = len(blockers) == 0 && time.Since(w.soundSince) >= w.Soak; thorough && fresh {
+		thorough = len(blockers) == 0 && time.Since(w.soundSince) >= w.Soak
+		if thorough && fresh {
 			return w.finish(working)
 		}
 
 		// Only a stale reading mends by waiting.
-		hopeless := w.recording && time.Since(began) > startPatience &&
+		hopeless := w.recording && time.Since(began) > startTimeout &&
 			slices.ContainsFunc(blockers, func(f finding.Finding) bool { return f.Code != GateStale })
 
 		if !thorough && (hopeless || !w.pause(ctx)) {
@@ -175,7 +173,9 @@ func (w *waiter) narrate(blockers []finding.Finding) {
 			line += fmt.Sprintf(" And %d more.", len(blockers)-1)
 		}
 	case w.soundSince.IsZero():
-		if w.soundSince = time.Now(); w.Soak > 0 {
+		w.soundSince = time.Now()
+
+		if w.Soak > 0 {
 			w.tracker.Sayf("the cluster is sound, and has to stay so for %s", w.Soak)
 		}
 	}
@@ -196,7 +196,7 @@ func (w *waiter) conclude(ctx context.Context, cause, err error) (Result, error)
 		return result, nil
 	case errors.Is(ctx.Err(), context.Canceled):
 		return result, fmt.Errorf("the health check was stopped: %w", context.Cause(ctx))
-	case !w.looked.Load() && cause != nil:
+	case !w.observed.Load() && cause != nil:
 		return result, fmt.Errorf("the cluster could not be read in time (%s): %w", err.Error(), cause)
 	case !errors.Is(err, errGaveUp) && cause == nil:
 		return result, err
@@ -221,7 +221,7 @@ func (w *waiter) conclude(ctx context.Context, cause, err error) (Result, error)
 
 func (w *waiter) result() Result {
 	result := Result{Nodes: cluster.Names(w.snapshot.Members), Baseline: w.Baseline}
-	result.Healthy = w.looked.Load() && !slices.ContainsFunc(w.problems, func(p Problem) bool { return p.Severity == finding.Blocker })
+	result.Healthy = w.observed.Load() && !slices.ContainsFunc(w.problems, func(p Problem) bool { return p.Severity == finding.Blocker })
 
 	for _, member := range w.snapshot.Members {
 		if member.Object != nil && member.Object.Spec.Unschedulable {

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -84,8 +85,8 @@ func (o *observer) follow(ctx context.Context, client *kube.Client) error {
 	return nil
 }
 
-// look takes a snapshot, and reports whether every node was asked for it.
-func (o *observer) look(ctx context.Context, kubernetesErr error, thorough bool) (snapshot Snapshot, fresh bool, err error) {
+// observe takes a snapshot, and reports whether every node was asked for it.
+func (o *observer) observe(ctx context.Context, kubernetesErr error, thorough bool) (snapshot Snapshot, fresh bool, err error) {
 	snapshot.KubernetesErr = kubernetesErr
 
 	var all []cluster.Member
@@ -112,7 +113,8 @@ func (o *observer) look(ctx context.Context, kubernetesErr error, thorough bool)
 
 	snapshot.Members, snapshot.LeftOut = Select(all, o.only, o.exclude)
 
-	if fresh = thorough || time.Since(o.askedAll) > recheckAll; fresh || time.Since(o.asked) > recheckTrouble {
+	fresh = thorough || time.Since(o.askedAll) > recheckAll
+	if fresh || time.Since(o.asked) > recheckTrouble {
 		err = o.askTalos(ctx, all, snapshot, fresh)
 	}
 
@@ -177,8 +179,11 @@ func (o *observer) readKubernetes(ctx context.Context, snapshot *Snapshot) error
 
 	if stale {
 		snapshot.KubernetesErr = errors.New("the Kubernetes API at " + o.client.Config.Host + " has stopped answering")
+		if o.client.Throttled() {
+			snapshot.KubernetesErr = kube.ErrThrottled
+		}
 
-		return nil
+		return cmp.Or(o.nodes.Err(), o.daemonSets.Err(), o.dns.Err(), o.pods[""].Err())
 	}
 
 	for _, watch := range o.gates {
@@ -232,12 +237,16 @@ func (o *observer) askTalos(ctx context.Context, all []cluster.Member, snapshot 
 	err := group.Wait()
 
 	for i, machine := range answers {
-		if o.machines[due[i].Name] = machine; finding.Reason(machine.Err) == finding.Credentials {
+		o.machines[due[i].Name] = machine
+
+		if finding.Reason(machine.Err) == finding.Credentials {
 			return machine.Err
 		}
 	}
 
-	if o.asked = time.Now(); everyone {
+	o.asked = time.Now()
+
+	if everyone {
 		o.askedAll = o.asked
 	}
 

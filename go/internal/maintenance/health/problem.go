@@ -50,7 +50,9 @@ func Compare(problems []Problem, baseline []string) []finding.Finding {
 
 	for i, p := range problems {
 		isNew := slices.ContainsFunc(p.Keys, func(key string) bool { return !known[key] })
-		if findings[i] = p.Finding; len(p.Keys) > 0 && (!isNew || known[nodeDown(p.Node)]) {
+		findings[i] = p.Finding
+
+		if len(p.Keys) > 0 && (!isNew || known[nodeDown(p.Node)]) {
 			findings[i] = excused(p.Finding)
 		}
 	}

@@ -26,7 +26,7 @@ type Machine struct {
 	Err error
 }
 
-// Snapshot is one look at a cluster.
+// Snapshot is a cluster at one moment.
 type Snapshot struct {
 	Etcd etcd.State
 	// Members are the nodes to judge.

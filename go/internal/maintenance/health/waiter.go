@@ -13,27 +13,23 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
-	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/k8s/gate"
 	"daytwo.talos/internal/maintenance/lock"
 	"daytwo.talos/internal/maintenance/operation"
 )
 
-// waiter is the state of one Await: its hold on the lock, its baseline, and its last look.
+// waiter is the state of one Await: its baseline, and its last snapshot.
 type waiter struct {
 	Options
 	observer
 
 	checks  []*gate.Check
 	tracker *progress.Tracker
-	stop    context.CancelCauseFunc
 
-	lock      *lock.Lock
-	stopKeep  func()
 	recording bool
 
-	looked     atomic.Bool
+	observed   atomic.Bool
 	snapshot   Snapshot
 	problems   []Problem
 	findings   []finding.Finding
@@ -42,7 +38,7 @@ type waiter struct {
 	saidAt     time.Time
 }
 
-// judge looks at the cluster. A look that fails leaves the last verdict standing.
+// judge observes the cluster. A reading that fails leaves the last verdict standing.
 func (w *waiter) judge(ctx context.Context, thorough bool) (fresh bool, err error) {
 	var down error
 
@@ -52,7 +48,7 @@ func (w *waiter) judge(ctx context.Context, thorough bool) (fresh bool, err erro
 		}
 	}
 
-	snapshot, fresh, err := w.look(ctx, down, thorough)
+	snapshot, fresh, err := w.observe(ctx, down, thorough)
 	if err != nil {
 		return false, err
 	}
@@ -77,7 +73,7 @@ func (w *waiter) judge(ctx context.Context, thorough bool) (fresh bool, err erro
 		}
 	}
 
-	w.looked.Store(true)
+	w.observed.Store(true)
 
 	return fresh, nil
 }
@@ -87,10 +83,6 @@ func (w *waiter) connect(ctx context.Context) error {
 	w.recording = w.Baseline == nil && (w.Mode == Record || w.Mode == Compared && w.Check)
 
 	client, err := w.cluster.RetryKube(ctx)
-	if err == nil {
-		err = w.keepLock(ctx, client)
-	}
-
 	if err == nil {
 		err = w.follow(ctx, client)
 	}
@@ -108,34 +100,6 @@ func (w *waiter) connect(ctx context.Context) error {
 	}
 
 	return nil
-}
-
-func (w *waiter) keepLock(ctx context.Context, client *kube.Client) error {
-	if w.Lock.Token == "" || w.Check {
-		return nil
-	}
-
-	w.lock = lock.Borrow(client, w.Lock)
-	if err := w.lock.Confirm(ctx); err != nil {
-		return err
-	}
-
-	held, stop := w.lock.Keep(ctx)
-	w.stopKeep = stop
-
-	context.AfterFunc(held, func() {
-		if cause := context.Cause(held); finding.Reason(cause) == lock.Lost {
-			w.stop(cause)
-		}
-	})
-
-	return nil
-}
-
-func (w *waiter) releaseKeeper() {
-	if w.stopKeep != nil {
-		w.stopKeep()
-	}
 }
 
 func (w *waiter) loadBaseline(ctx context.Context) error {
@@ -173,8 +137,8 @@ func (w *waiter) finish(ctx context.Context) error {
 		return nil //nolint:nilerr // The operator accepted that, and there is no lock or record to write.
 	}
 
-	if w.lock != nil {
-		if err := w.lock.Renew(ctx); err != nil {
+	if w.ConfirmLock != nil {
+		if err := w.ConfirmLock(); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,9 @@ import (
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
 )
 
@@ -72,11 +74,19 @@ func Take(ctx context.Context, client *kube.Client, tracker *progress.Tracker, o
 	if opts.Wait != nil {
 		var cancel context.CancelFunc
 
-		waiting, cancel = context.WithTimeout(ctx, *opts.Wait)
+		waiting, cancel = wait.WithTimeout(ctx, *opts.Wait)
 		defer cancel()
 	}
 
 	holder, err = l.await(ctx, waiting, holder)
+
+	// The lock may have come free at the very end of the wait.
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		if holder, err = l.claim(ctx, true); err == nil && holder.Token != l.token {
+			err = context.DeadlineExceeded
+		}
+	}
+
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, finding.Failf(Locked, "Nothing was changed: the cluster is locked by %s. Wait for that run. If it is dead, its lock lapses at %s",
 			holder, holder.Expires.Format(time.RFC3339))
@@ -152,28 +162,23 @@ func (l *Lock) Confirm(ctx context.Context) error {
 }
 
 func (l *Lock) claim(ctx context.Context, takeLapsed bool) (Holder, error) {
-	for {
-		holder, err := kube.Call(ctx, func(ctx context.Context) (Holder, error) {
-			stored, err := l.get(ctx)
-			holder, now := HolderOf(stored), time.Now()
+	return kube.Update(ctx, func(ctx context.Context) (Holder, error) {
+		stored, err := l.get(ctx)
+		holder, now := HolderOf(stored), time.Now()
 
-			switch {
-			case err != nil:
-				return holder, err
-			case holder.Token != "" && holder.Token != l.token && (holder.Holds(now) || !takeLapsed):
-				return holder, nil
-			case stored == nil:
-				stored, err = l.leases.Create(ctx, l.claimed(nil, now), metav1.CreateOptions{})
-			default:
-				stored, err = l.leases.Update(ctx, l.claimed(stored, now), metav1.UpdateOptions{})
-			}
-
-			return HolderOf(stored), err
-		})
-		if !kube.Raced(err) {
+		switch {
+		case err != nil:
 			return holder, err
+		case holder.Token != "" && holder.Token != l.token && (holder.Holds(now) || !takeLapsed):
+			return holder, nil
+		case stored == nil:
+			stored, err = l.leases.Create(ctx, l.claimed(nil, now), metav1.CreateOptions{})
+		default:
+			stored, err = l.leases.Update(ctx, l.claimed(stored, now), metav1.UpdateOptions{})
 		}
-	}
+
+		return HolderOf(stored), err
+	})
 }
 
 func (l *Lock) get(ctx context.Context) (*coordinationv1.Lease, error) {
@@ -190,26 +195,18 @@ func (l *Lock) get(ctx context.Context) (*coordinationv1.Lease, error) {
 }
 
 // Keep renews the lock until stop is called. The context that it returns ends,
-// with the loss as its cause, if another run takes over.
+// with the reason as its cause, if another run takes over, or if renewals are refused until the lock lapses.
 func (l *Lock) Keep(ctx context.Context) (held context.Context, stop func()) {
 	held, cancel := context.WithCancelCause(ctx)
 	stopped := make(chan struct{})
 
-	go func() {
+	parallel.Go(ctx, func() {
 		defer close(stopped)
 
-		for {
-			select {
-			case <-held.Done():
-				return
-			case <-time.After(l.duration / 4):
-			}
-
-			if err := l.Renew(held); finding.Reason(err) == Lost {
-				cancel(err)
-			}
+		if err := l.keep(held); err != nil {
+			cancel(err)
 		}
-	}()
+	})
 
 	return held, func() {
 		cancel(nil)
@@ -217,21 +214,40 @@ func (l *Lock) Keep(ctx context.Context) (held context.Context, stop func()) {
 	}
 }
 
-// Release gives the lock up. It does nothing if the lock is not ours.
-func (l *Lock) Release(ctx context.Context) error {
-	for {
-		err := kube.Retry(ctx, func(ctx context.Context) error {
-			stored, err := l.get(ctx)
-			if err != nil || HolderOf(stored).Token != l.token {
-				return err
-			}
+func (l *Lock) keep(ctx context.Context) error {
+	// The Lease lapses by the wall clock, which Round selects. Timers stand still while the computer sleeps.
+	renewed := time.Now().Round(0)
 
-			return l.leases.Delete(ctx, leaseName, *metav1.NewRVDeletionPrecondition(stored.ResourceVersion))
-		})
-		if !kube.Raced(err) {
+	for wait.Pause(ctx, min(time.Second, l.duration/4)) {
+		if time.Since(renewed).Abs() < l.duration/4 {
+			continue
+		}
+
+		switch err := l.Renew(ctx); {
+		case err == nil:
+			renewed = time.Now().Round(0)
+		case finding.Reason(err) == Lost:
 			return err
+		case ctx.Err() == nil && time.Since(renewed) > l.duration && wait.Permanent(err):
+			return finding.Failf(Lost, "This run stopped because its lock lapsed and cannot be renewed: %w", err)
 		}
 	}
+
+	return nil
+}
+
+// Release gives the lock up. It does nothing if the lock is not ours.
+func (l *Lock) Release(ctx context.Context) error {
+	_, err := kube.Update(ctx, func(ctx context.Context) (*coordinationv1.Lease, error) {
+		stored, err := l.get(ctx)
+		if err != nil || HolderOf(stored).Token != l.token {
+			return stored, err
+		}
+
+		return stored, l.leases.Delete(ctx, leaseName, *metav1.NewRVDeletionPrecondition(stored.ResourceVersion))
+	})
+
+	return err
 }
 
 // Peek says who is on the Lease, without touching it.

@@ -12,7 +12,14 @@ import (
 var (
 	Resumed    = finding.Define("resumed", "An earlier run left this operation unfinished, and it goes on from there.")
 	Unfinished = finding.Define("unfinished_operation", "An earlier run left another operation unfinished.")
+	Stale      = finding.Define("stale_operation", "The operation that would be resumed began more than 30 days ago.")
 )
+
+// RollingReboot is the kind of operation in which a node that is done is not rebooted again.
+const RollingReboot = "rolling_reboot"
+
+// staleAfter allows for a roll that is spread over a month of maintenance windows.
+const staleAfter = 30 * 24 * time.Hour
 
 // Outcome is how a run ended.
 type Outcome string
@@ -34,12 +41,33 @@ func (o *Operation) String() string {
 	return strings.TrimSpace(o.Kind+" "+o.Target) + ", begun " + o.Started.UTC().Format(time.RFC3339)
 }
 
+// Staleness is the finding, if any, against resuming the operation now. It is a blocker if the record alone says which
+// nodes to leave out. Any other operation reads its progress from the cluster, or checks its notes against it.
+func (o *Operation) Staleness(now time.Time) []finding.Finding {
+	if o == nil || now.Sub(o.Started) <= staleAfter {
+		return nil
+	}
+
+	stale := finding.Finding{
+		Code: Stale, Severity: finding.Warning, Object: o.Kind,
+		Message: fmt.Sprintf("%s, is %d days old and was never finished.", o, now.Sub(o.Started)/(24*time.Hour)),
+	}
+
+	if o.Kind == RollingReboot && len(o.Done) > 0 {
+		stale.Severity = finding.Blocker
+		stale.Message += " Resuming it would leave out " + finding.Names(o.Done) + "."
+		stale.Remedy = "To reboot every node, set the role's resume to false. To go on from there: accept: [stale_operation]."
+	}
+
+	return []finding.Finding{stale}
+}
+
 // Open resumes the operation if it is the open one and resume is set, and otherwise starts it anew.
 func (r *Record) Open(kind, target string, resume bool, now time.Time) []finding.Finding {
 	earlier := r.Operation
 
 	if resume && earlier.Is(kind, target) {
-		return []finding.Finding{{Code: Resumed, Severity: finding.Info, Message: fmt.Sprintf("resuming %s.", earlier)}}
+		return append(earlier.Staleness(now), finding.Finding{Code: Resumed, Severity: finding.Info, Message: fmt.Sprintf("resuming %s.", earlier)})
 	}
 
 	r.Operation = &Operation{Kind: kind, Target: target, Started: now.UTC().Truncate(time.Second)}

@@ -59,6 +59,11 @@ type Disruption struct {
 	Owner string `json:"uncordon_owner,omitempty"`
 }
 
+// Is reports whether both are the same intent, and not merely of the same node.
+func (d Disruption) Is(other Disruption) bool {
+	return d.Node == other.Node && d.Since.Equal(other.Since)
+}
+
 // Image is what a node should run. Empty fields are not checked.
 type Image struct {
 	Version version.Version `json:"version,omitzero"`
@@ -89,7 +94,7 @@ func Decode(text string) (Record, error) {
 	return record, nil
 }
 
-// Disruption finds a node's flight.
+// Disruption finds a node's disruption.
 func (r *Record) Disruption(node string) (Disruption, bool) {
 	if i := slices.IndexFunc(r.Disruptions, func(f Disruption) bool { return f.Node == node }); i >= 0 {
 		return r.Disruptions[i], true
@@ -98,7 +103,7 @@ func (r *Record) Disruption(node string) (Disruption, bool) {
 	return Disruption{}, false
 }
 
-// ClearDisruption removes a node's flight.
+// ClearDisruption removes a node's disruption.
 func (r *Record) ClearDisruption(node string) {
 	r.Disruptions = slices.DeleteFunc(r.Disruptions, func(f Disruption) bool { return f.Node == node })
 }

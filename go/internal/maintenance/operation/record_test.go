@@ -47,7 +47,7 @@ func TestOpen(t *testing.T) {
 		"progress in notes is not given up": {operation.Operation{Kind: "replace", Notes: map[string]string{"step": "2"}}, true, finding.Blocker, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c.earlier.Done = []string{"w1"}
+			c.earlier.Done, c.earlier.Started = []string{"w1"}, time.Now()
 			record := operation.Record{Operation: &c.earlier}
 
 			var severity finding.Severity

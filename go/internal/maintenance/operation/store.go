@@ -30,23 +30,18 @@ func Read(ctx context.Context, client *kube.Client) (Record, error) {
 // Update changes the record, and deletes it once it holds nothing. The change
 // is made again after a conflict or a lost reply, so it must be safe to repeat.
 func Update(ctx context.Context, client *kube.Client, change func(record *Record) error) (Record, error) {
-	for {
-		updated, err := kube.Call(ctx, func(ctx context.Context) (Record, error) {
-			record, stored, err := read(ctx, client)
-			if err == nil {
-				err = change(&record)
-			}
-
-			if err != nil {
-				return record, err
-			}
-
-			return record, write(ctx, client, record, stored)
-		})
-		if !kube.Raced(err) {
-			return updated, err
+	return kube.Update(ctx, func(ctx context.Context) (Record, error) {
+		record, stored, err := read(ctx, client)
+		if err == nil {
+			err = change(&record)
 		}
-	}
+
+		if err != nil {
+			return record, err
+		}
+
+		return record, write(ctx, client, record, stored)
+	})
 }
 
 func read(ctx context.Context, client *kube.Client) (Record, *corev1.ConfigMap, error) {

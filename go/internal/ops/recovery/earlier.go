@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 
 	"daytwo.talos/internal/base/finding"
@@ -78,11 +77,13 @@ const restoreStamp = "0000000000000001-0000000000000001.snap"
 // restoredAt is when the node's member was made from a snapshot, or zero.
 func restoredAt(ctx context.Context, node talos.Node) (at time.Time) {
 	// A folder that cannot be listed proves nothing, like one without the file.
-	_ = list(ctx, node, constants.EtcdDataPath+"/member/snap", func(entry *machine.FileInfo) {
+	entries, _ := node.ListFolder(ctx, constants.EtcdDataPath+"/member/snap")
+
+	for _, entry := range entries {
 		if path.Base(entry.GetName()) == restoreStamp {
 			at = time.Unix(entry.GetModified(), 0)
 		}
-	})
+	}
 
 	return at
 }
@@ -116,9 +117,9 @@ func (r *run) awaitEarlierRestore(ctx context.Context, nodes []Node) bool {
 
 	defer r.tracker.Step(readable[i].Name, "wait for an earlier restore")()
 
-	// The survey that follows shows what came of it.
+	// The reading that follows shows what came of it.
 	began := time.Now()
-	_, _ = r.await(ctx, readable[i].Member, func(now Node) bool { return now.State == Serving || time.Since(began) > restorePatience })
+	_, _ = r.await(ctx, readable[i].Member, func(now Node) bool { return now.State == Serving || time.Since(began) > restoreTimeout })
 
 	return true
 }

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/maintenance/operation"
 )
@@ -18,15 +19,15 @@ const (
 	markerName   = "daytwo-talos-recovery"
 	markerFormat = "1"
 	// An API server can take this long to find an etcd that has just started.
-	markerPatience = time.Minute
+	markerTimeout = time.Minute
 )
 
-func (r *run) readMarker(ctx context.Context, patience time.Duration) (*corev1.ConfigMap, error) {
+func (r *run) readMarker(ctx context.Context, timeout time.Duration) (*corev1.ConfigMap, error) {
 	if r.kube == nil {
 		return nil, errors.New("no node issued a kubeconfig")
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := wait.WithTimeout(ctx, timeout)
 	defer cancel()
 
 	return kube.Call(ctx, func(ctx context.Context) (*corev1.ConfigMap, error) {
@@ -36,7 +37,7 @@ func (r *run) readMarker(ctx context.Context, patience time.Duration) (*corev1.C
 
 // kubernetesAnswers gets one object, which no API server answers from its cache.
 func (r *run) kubernetesAnswers(ctx context.Context) bool {
-	_, err := r.readMarker(ctx, kubePatience)
+	_, err := r.readMarker(ctx, kubeTimeout)
 
 	return err == nil || apierrors.IsNotFound(err)
 }
@@ -48,7 +49,7 @@ type recorded struct {
 }
 
 func (r *run) lastRecorded(ctx context.Context) (recorded, error) {
-	marker, err := r.readMarker(ctx, markerPatience)
+	marker, err := r.readMarker(ctx, markerTimeout)
 	if apierrors.IsNotFound(err) {
 		return recorded{}, nil
 	}
@@ -88,14 +89,16 @@ func (r *run) markRestored(ctx context.Context) error {
 		Data:       map[string]string{"format": markerFormat, "sha256": r.file.SHA256, "restored": time.Now().UTC().Format(time.RFC3339)},
 	}
 
-	return kube.Retry(ctx, func(ctx context.Context) error {
-		configMaps := r.kube.CoreV1().ConfigMaps(metav1.NamespaceSystem)
+	configMaps := r.kube.CoreV1().ConfigMaps(metav1.NamespaceSystem)
 
-		_, err := configMaps.Create(ctx, marker, metav1.CreateOptions{})
+	_, err = kube.Update(ctx, func(ctx context.Context) (*corev1.ConfigMap, error) {
+		stored, err := configMaps.Create(ctx, marker, metav1.CreateOptions{})
 		if apierrors.IsAlreadyExists(err) {
-			_, err = configMaps.Update(ctx, marker, metav1.UpdateOptions{})
+			return configMaps.Update(ctx, marker, metav1.UpdateOptions{})
 		}
 
-		return err
+		return stored, err
 	})
+
+	return err
 }

@@ -61,8 +61,8 @@ type Result struct {
 const (
 	nothingWiped = "Nothing was wiped or restored."
 	// A member believes in a leader that has died for about this long.
-	electionPatience = 3 * time.Second
-	kubePatience     = 4 * time.Second
+	electionTimeout = 3 * time.Second
+	kubeTimeout     = 4 * time.Second
 )
 
 type run struct {
@@ -155,10 +155,10 @@ func (r *run) finish(ctx context.Context, nodes []Node, marked bool) error {
 
 func (r *run) decide(ctx context.Context) ([]Node, Plan) {
 	on, _ := address.ParseNode(r.opts.On)
-	nodes := r.survey(ctx)
+	nodes := r.observe(ctx)
 
-	if serving := len(inState(nodes, Serving)); serving > 0 && serving < etcd.Majority(len(nodes)) && wait.Pause(ctx, electionPatience) {
-		nodes = r.survey(ctx)
+	if serving := len(inState(nodes, Serving)); serving > 0 && serving < etcd.Majority(len(nodes)) && wait.Pause(ctx, electionTimeout) {
+		nodes = r.observe(ctx)
 	}
 
 	// Members that Talos cannot ask, or that were slow to answer, may hold the quorum between them.
@@ -166,8 +166,8 @@ func (r *run) decide(ctx context.Context) ([]Node, Plan) {
 		return nodes, Decide(nodes, on)
 	}
 
-	// The quorum may have formed since the survey.
-	nodes = r.survey(ctx)
+	// The quorum may have formed since they were read.
+	nodes = r.observe(ctx)
 	plan := Decide(nodes, on)
 
 	if len(inState(nodes, Serving)) == 0 {
@@ -229,7 +229,9 @@ func (r *run) awaitVoters(ctx context.Context, nodes []Node) error {
 
 	for _, node := range nodes {
 		state, err := etcd.AwaitVoter(ctx, r.cluster.Talos, r.tracker, members, etcd.Selector{Name: node.Name})
-		if r.result.Members = state.Members; err != nil {
+		r.result.Members = state.Members
+
+		if err != nil {
 			return fmt.Errorf("the snapshot is restored, but %w", err)
 		}
 	}

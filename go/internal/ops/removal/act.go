@@ -236,7 +236,7 @@ func (r *run) dropMember(ctx context.Context, plan NodePlan) error {
 		return err
 	}
 
-	state, err := etcd.Remove(ctx, r.cluster.Talos, r.tracker, r.state.Known, plan.Etcd().ID)
+	state, err := etcd.Remove(ctx, r.cluster.Talos, r.tracker, r.state.Known, plan.Etcd().ID, r.session.Renew)
 	r.result.MembersAfter = state.Members
 
 	return err

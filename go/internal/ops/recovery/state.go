@@ -12,7 +12,6 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/constants"
 	"github.com/siderolabs/talos/pkg/machinery/resources/config"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
@@ -46,12 +45,9 @@ type Node struct {
 	Init      bool
 }
 
-const (
-	askTimeout = 6 * time.Second
-	knock      = 500 * time.Millisecond
-)
+const pollInterval = 500 * time.Millisecond
 
-func (r *run) survey(ctx context.Context) []Node {
+func (r *run) observe(ctx context.Context) []Node {
 	var nodes []Node
 
 	for _, node := range cluster.Each(r.candidates, func(member cluster.Member) Node { return read(ctx, r.cluster, member) }) {
@@ -79,8 +75,9 @@ func read(ctx context.Context, cl *cluster.Cluster, member cluster.Member) Node 
 	node.Init = found && role.MachineType() == machinetype.TypeInit
 
 	hasData, err := holdsData(ctx, api)
+	node.Err = err
 
-	switch node.Err = err; {
+	switch {
 	case err != nil, !node.Up():
 		return node
 	case !hasData:
@@ -92,47 +89,25 @@ func read(ctx context.Context, cl *cluster.Cluster, member cluster.Member) Node 
 	node.State = Stranded
 
 	// Talos holds the call while etcd is not running. Decide weighs the lack of an answer.
-	_ = api.ReadWithin(ctx, askTimeout, func(ctx context.Context, api *client.Client) error {
-		reply, err := api.MachineClient.EtcdStatus(ctx, &emptypb.Empty{})
+	if status, _ := api.EtcdStatus(ctx); status != nil {
+		node.Answers, node.RaftIndex = true, status.GetRaftAppliedIndex()
 
-		for _, message := range reply.GetMessages() {
-			if node.Answers, node.RaftIndex = true, message.GetMemberStatus().GetRaftAppliedIndex(); message.GetMemberStatus().GetLeader() != 0 {
-				node.State = Serving
-			}
+		if status.GetLeader() != 0 {
+			node.State = Serving
 		}
-
-		return err
-	})
+	}
 
 	return node
 }
 
 // holdsData makes the test by which Talos refuses to bootstrap.
-func holdsData(ctx context.Context, node talos.Node) (found bool, err error) {
-	err = list(ctx, node, constants.EtcdDataPath, func(entry *machine.FileInfo) {
-		found = found || path.Clean(entry.GetName()) != constants.EtcdDataPath
-	})
+func holdsData(ctx context.Context, node talos.Node) (bool, error) {
+	entries, err := node.ListFolder(ctx, constants.EtcdDataPath)
 	if client.StatusCode(err) == codes.NotFound {
 		return false, nil
 	}
 
-	return found, err
-}
-
-// list visits a folder, and then what it holds.
-func list(ctx context.Context, node talos.Node, folder string, visit func(entry *machine.FileInfo)) error {
-	return node.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		stream, err := api.MachineClient.List(ctx, &machine.ListRequest{Root: folder})
-		if err != nil {
-			return err
-		}
-
-		return talos.Receive(stream, func(entry *machine.FileInfo) error {
-			visit(entry)
-
-			return nil
-		})
-	})
+	return slices.ContainsFunc(entries, func(entry *machine.FileInfo) bool { return path.Clean(entry.GetName()) != constants.EtcdDataPath }), err
 }
 
 func inState(nodes []Node, states ...State) []Node {
