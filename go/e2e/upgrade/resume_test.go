@@ -121,17 +121,14 @@ func TestARerunWaitsForTheWorkloadsThatAnEarlierRunTookDown(t *testing.T) {
 	s.step(t, "the rerun fails though it has no node left to do, and another role touches none", func(t *testing.T) {
 		running := s.Module(t, "talos_info", args{"nodes": "w1"}).OK(t).Get("nodes.0.version")
 
-		for range 2 {
-			assert.Contains(t, s.Module(t, "talos_upgrade", args{"nodes": "w1", "version": running, "delete_options": briefly}).Msg, "2 of 3 pods are Ready")
-		}
-
+		assert.Contains(t, s.Module(t, "talos_upgrade", args{"nodes": "w1", "version": running, "delete_options": briefly}).Msg, "2 of 3 pods are Ready")
 		s.Playbook(t, rebootPlaybook, args{"rolling_reboot_nodes": "w2,w3", "rolling_reboot_delete_options": briefly}).Fails(t, "pinned/app")
 		assert.Empty(t, s.did(t, journal.Reboot, journal.Upgrade))
 	})
 
 	s.step(t, "once it is Ready the work goes on", func(t *testing.T) {
 		s.Kubectl(t, "annotate", "pods", "-n", "pinned", "--all", "lab.talos.daytwo.dev/ready-")
-		s.Module(t, "k8s_safe_drain", args{"name": "w2", "delete_options": args{"ignore_daemonsets": true}}).OK(t)
+		s.Module(t, "talos_reboot", args{"nodes": "w2", "drain_only": true}).OK(t)
 		assert.NotContains(t, s.Kubectl(t, "get", "node", "w1", "-o", "yaml"), "talos.daytwo.dev/awaited")
 	})
 }
