@@ -31,6 +31,7 @@ var fleet = labtest.Shared{Options: labtest.Options{Scenario: "mixed-fleet.yaml"
 func TestMain(m *testing.M) {
 	code := m.Run()
 	fleet.Down()
+	hazards.Down()
 	os.Exit(code)
 }
 
@@ -39,6 +40,7 @@ var empty = &emptypb.Empty{}
 // node is a raw connection to one node, with none of the product's care.
 type node struct {
 	machineapi.MachineServiceClient
+	conn grpc.ClientConnInterface
 	cosi cosiapi.StateClient
 	ctx  context.Context
 	t    *testing.T
@@ -67,7 +69,7 @@ func dialWith(t *testing.T, lab *labtest.Lab, name string, credentials client.Op
 	c, err := client.New(ctx, credentials, client.WithEndpoints(address(t)))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = c.Close() })
-	return &node{MachineServiceClient: c.MachineClient, cosi: cosiapi.NewStateClient(c.Conn()), ctx: ctx, t: t, lab: lab, name: name}
+	return &node{MachineServiceClient: c.MachineClient, conn: c.Conn(), cosi: cosiapi.NewStateClient(c.Conn()), ctx: ctx, t: t, lab: lab, name: name}
 }
 
 // version dials anew, since the node may have rebooted.

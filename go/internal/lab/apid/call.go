@@ -19,8 +19,10 @@ import (
 var ErrConnectionLost = status.Error(codes.Unavailable, "error reading from server: EOF")
 
 var services = map[string]*grpc.ServiceDesc{
-	machine.MachineService_ServiceDesc.ServiceName: &machine.MachineService_ServiceDesc,
-	cosiapi.State_ServiceDesc.ServiceName:          &cosiapi.State_ServiceDesc,
+	machine.MachineService_ServiceDesc.ServiceName:   &machine.MachineService_ServiceDesc,
+	machine.LifecycleService_ServiceDesc.ServiceName: &machine.LifecycleService_ServiceDesc,
+	machine.ImageService_ServiceDesc.ServiceName:     &machine.ImageService_ServiceDesc,
+	cosiapi.State_ServiceDesc.ServiceName:            &cosiapi.State_ServiceDesc,
 }
 
 // call is a request that has been read once, and can be put to several nodes.
@@ -61,6 +63,9 @@ func (c *call) run(node Node, send func(proto.Message) error) error {
 	ctx, cancel := context.WithCancel(c.stream.Context())
 	defer cancel()
 	defer context.AfterFunc(node.Lifetime(), cancel)()
+	if !node.ChecksRoles() {
+		ctx = context.WithValue(ctx, allRolesKey{}, true)
+	}
 
 	name := string(c.method.Name())
 	stream := &replay{ServerStream: c.stream, ctx: ctx, request: c.request, send: send}

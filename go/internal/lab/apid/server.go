@@ -21,6 +21,8 @@ const maxMessageSize = 32 << 20
 type Node interface {
 	// Service returns the implementation of a gRPC service.
 	Service(name string) any
+	// ChecksRoles is false where RBAC is off, and every client may do everything.
+	ChecksRoles() bool
 	// Lifetime ends when the node goes down.
 	Lifetime() context.Context
 	// Serve decides whether run is called, and what becomes of its reply.

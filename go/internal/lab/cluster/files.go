@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"crypto/x509"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,11 +42,16 @@ func (l *lab) writeClientFiles(network machine.Network, bundle *secrets.Bundle, 
 		l.dir.TalosconfigFor("operator"): {own, role.Operator, pki.Year},
 		l.dir.TalosconfigFor("backup"):   {own, role.EtcdBackup, pki.Year},
 		l.dir.TalosconfigFor("expired"):  {own, role.Admin, -30 * time.Minute},
+		l.dir.TalosconfigFor("expiring"): {own, role.Admin, 48 * time.Hour},
 		l.dir.TalosconfigFor("foreign"):  {stranger, role.Admin, pki.Year},
 	} {
 		if files[path], err = pki.Talosconfig(client.authority, l.plan.Name, endpoints, string(client.role), client.life); err != nil {
 			return err
 		}
+	}
+	files[l.dir.TalosconfigFor("dual-use")], err = pki.Talosconfig(own, l.plan.Name, endpoints, string(role.Admin), pki.Year, x509.ExtKeyUsageServerAuth)
+	if err != nil {
+		return err
 	}
 	for path, data := range files {
 		if err := layout.Write(path, data); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/cosi-project/runtime/pkg/state/impl/namespaced"
 	"github.com/cosi-project/runtime/pkg/state/protobuf/server"
 	"github.com/cosi-project/runtime/pkg/state/registry"
+	"github.com/siderolabs/talos/pkg/machinery/resources/block"
 	"github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 	"github.com/siderolabs/talos/pkg/machinery/resources/config"
 	"github.com/siderolabs/talos/pkg/machinery/resources/etcd"
@@ -44,7 +45,7 @@ var served = []meta.ResourceWithRD{
 	&runtime.MetaKey{}, &runtime.Diagnostic{}, &v1alpha1.Service{}, &hardware.SystemInformation{},
 	&network.HostnameStatus{}, &network.NodeAddress{}, &cluster.Member{}, &cluster.Identity{}, &cluster.Info{},
 	&etcd.Member{}, &k8s.Nodename{}, &k8s.NodeStatus{}, &k8s.KubeletSpec{}, &k8s.StaticPod{}, &k8s.StaticPodStatus{},
-	&k8s.APIServerConfig{}, &k8s.ControllerManagerConfig{}, &k8s.SchedulerConfig{}, &k8s.Manifest{},
+	&k8s.APIServerConfig{}, &k8s.ControllerManagerConfig{}, &k8s.SchedulerConfig{}, &k8s.Manifest{}, &block.SystemDisk{},
 }
 
 // Store is not safe for concurrent writes.

@@ -29,8 +29,12 @@ const (
 	DropReply         Kind = "drop-reply"
 	DropRequest       Kind = "drop-request"
 	SlowInstall       Kind = "slow-install"
+	SlowPull          Kind = "slow-pull"
+	InstallFails      Kind = "install-fails"
+	SlowShutdown      Kind = "slow-shutdown"
 	SlowBoot          Kind = "slow-boot"
 	MissingImage      Kind = "missing-image"
+	RegistryError     Kind = "registry-error"
 	BrokenImage       Kind = "broken-image"
 	TalosRefused      Kind = "talos-refused"
 	TalosSilent       Kind = "talos-silent"
@@ -52,6 +56,7 @@ const (
 	EtcdZombies       Kind = "etcd-zombie-members"
 	ConfigCutsOff     Kind = "config-cuts-off"
 	ConfigBreaksNode  Kind = "config-breaks-node"
+	ConfigFailsBoot   Kind = "config-fails-boot"
 	NewAddress        Kind = "new-address"
 )
 
@@ -93,8 +98,12 @@ var Catalog = []Description{
 	{DropReply, "[RPC]", AnyNode, "Its next disruptive call, or the one named, takes effect and is answered with Unavailable"},
 	{DropRequest, "[RPC]", AnyNode, "The same call is answered with Unavailable and has no effect"},
 	{SlowInstall, "DURATION", AnyNode, "Its installs take that long"},
+	{SlowPull, "DURATION", AnyNode, "Its pulls take that long"},
+	{InstallFails, "", AnyNode, "Its installer exits with code 1, and writes nothing"},
+	{SlowShutdown, "DURATION", AnyNode, "Its Talos API keeps answering that long after its services have stopped"},
 	{SlowBoot, "DURATION", AnyNode, "Its reboots take that long"},
 	{MissingImage, "TEXT", AnyNode, "It cannot pull images whose names contain the text"},
+	{RegistryError, "", AnyNode, "Its next pull meets a passing error, which Talos retries only before 1.14"},
 	{BrokenImage, "TEXT", AnyNode, "Its static pods and kubelet fail with images whose names contain the text"},
 	{TalosRefused, "", NodeOrVIP, "Its Talos API refuses connections, from other nodes too"},
 	{TalosSilent, "", NodeOrVIP, "Its Talos API is open and silent, to other nodes too"},
@@ -116,6 +125,7 @@ var Catalog = []Description{
 	{EtcdZombies, "", ControlPlaneNode, "Its etcd data lists removed members. etcd 3.5.26 deletes them as it starts; with them, a member of 3.6 stays down"},
 	{ConfigCutsOff, "[TEXT]", AnyNode, "The next changed config, or any that contains the text, cuts it off while active"},
 	{ConfigBreaksNode, "[TEXT]", AnyNode, "Such a config makes the Node NotReady while active"},
+	{ConfigFailsBoot, "[TEXT]", AnyNode, "With such a config its boots stop before the kubelet and etcd"},
 	{NewAddress, "", AnyNode, "Its next replacement gets another address"},
 }
 

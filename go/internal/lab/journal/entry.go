@@ -15,6 +15,7 @@ const (
 	Reset             = "reset"
 	ApplyConfig       = "apply-config"
 	ImagePull         = "image-pull"
+	ImageRemove       = "image-remove"
 	RestartService    = "restart-service"
 	ForfeitLeadership = "etcd-forfeit-leadership"
 	LeaveEtcd         = "etcd-leave"

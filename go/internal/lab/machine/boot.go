@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,6 +39,8 @@ type boot struct {
 	store  *cosi.Store
 	events events.Stream
 	kernel events.Log
+	// installing is held by a call to LifecycleService.
+	installing sync.Mutex
 
 	// The rest needs the lock.
 	stage    runtime.MachineStage
@@ -45,15 +48,22 @@ type boot struct {
 	reported *machineapi.MachineStatusEvent
 	wasReady bool
 	services map[string]*service
+	// started is set once the boot has got as far as the kubelet and etcd.
+	started bool
 	// stopping is set once a sequence has stopped the services.
 	stopping bool
 	// afflictions are the faults that last as long as this boot.
-	afflictions fault.Set
-	discovered  int
+	afflictions  fault.Set
+	discovered   int
+	memoryImages []pulledImage
+	// metaStale says that an installer has written META since the node read it.
+	metaStale bool
 
-	config      *nodeconfig.Config // nil in maintenance mode
-	revert      *time.Timer
-	cutOffSince time.Time
+	config *nodeconfig.Config // nil in maintenance mode
+	// rebootsForConfig is set once a config has been applied with a reboot.
+	rebootsForConfig bool
+	revert           *time.Timer
+	cutOffSince      time.Time
 
 	staticPods   []*corev1.Pod
 	kubeletImage string
@@ -75,6 +85,10 @@ func (m *Machine) powerOnWith(afflictions fault.Set) {
 	if m.boot != nil || m.disk.system == nil {
 		return
 	}
+	if m.disk.empty {
+		m.disk.config, m.disk.identity = nil, ""
+	}
+	m.rename()
 	b := &boot{
 		Machine: m, id: uuid.NewString(), system: *m.disk.system, stage: runtime.MachineStageMaintenance,
 		store: cosi.NewStore(m.disk.system.Version), services: map[string]*service{}, afflictions: afflictions,
@@ -84,9 +98,10 @@ func (m *Machine) powerOnWith(afflictions fault.Set) {
 	m.boot = b
 	b.say("Linux version %s", b.system.Version.Defaults().Kernel)
 	b.publishHardware()
+	b.publishHostname()
 	m.note(journal.Boot, "", "version", b.system.Version.String(), "schematic", b.system.Schematic, "boot_id", b.id)
 	if m.disk.config == nil {
-		b.serveAs(m.world.Stranger, false, m.names())
+		b.serveAs(m.world.Stranger, nil, m.names())
 	} else {
 		b.startServices()
 	}
@@ -108,14 +123,23 @@ func (b *boot) startServices() {
 	// Talos writes its config to STATE at each boot.
 	b.disk.saved = time.Now()
 	b.activate(b.disk.config)
+	b.world.announce()
+	if b.disk.empty {
+		b.interrupt("install", "", (*sequence).installFirst)
+		return
+	}
+	if task, err := b.applyAtBoot(); err != nil {
+		b.pauseOnFailure(task, err)
+		return
+	}
+	b.started = true
 	if b.ControlPlane {
 		b.startEtcd()
 	}
-	b.world.announce()
 }
 
-func (b *boot) serveAs(authority *pki.Pair, mutual bool, names []string) {
-	settings, err := pki.ServerTLS(authority, mutual, names...)
+func (b *boot) serveAs(authority *pki.Pair, clients *pki.Clients, names []string) {
+	settings, err := pki.ServerTLS(authority, clients, names...)
 	logFailure(b.Name, err)
 	b.tls.Store(settings)
 }
@@ -145,7 +169,7 @@ func (m *Machine) detach() {
 	b := m.boot
 	b.cancelRevert()
 	if !b.stopping {
-		m.world.Kubelets.Set(m.Name, kubelet.Spec{State: kubelet.Vanished})
+		m.setKubelet(kubelet.Spec{State: kubelet.Vanished})
 	}
 	m.boot = nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/nodeconfig"
+	"daytwo.talos/internal/lab/pki"
+	"daytwo.talos/internal/lab/release"
 )
 
 // cutOffDelay lets the reply to a config that cuts the node off leave first.
@@ -31,12 +34,22 @@ const (
 
 // activate puts a config into effect. It needs the lock.
 func (b *boot) activate(cfg *nodeconfig.Config) {
+	running := b.config != nil
 	b.config = cfg
-	names := append(b.names(), cfg.Machine().Security().CertSANs()...)
+	if b.rename() && running {
+		b.restartKubelet()
+		defer b.world.announce()
+	}
+	b.publishHostname()
+	names := slices.Concat(b.names(), []string{b.hostname}, cfg.Machine().Security().CertSANs())
 	if b.ControlPlane {
 		names = append(names, b.world.Network.VIP().String())
 	}
-	b.serveAs(b.world.Secrets.Certs.OS, true, names)
+	clients := &pki.Clients{CheckKeyUsage: cfg.ChecksKeyUsage(b.system.Version)}
+	for _, accepted := range cfg.Machine().Security().AcceptedCAs() {
+		clients.AcceptedCAs = append(clients.AcceptedCAs, accepted.Crt)
+	}
+	b.serveAs(b.world.Secrets.Certs.OS, clients, names)
 	b.store.PublishConfig(config.ActiveID, cfg.Raw)
 	b.publishIdentity()
 	b.configureKubernetes()
@@ -76,12 +89,19 @@ func (b *boot) cancelRevert() {
 // ApplyConfiguration replaces the whole config, and has no shortcut for one that is unchanged.
 func (b *boot) ApplyConfiguration(ctx context.Context, req *machineapi.ApplyConfigurationRequest) (*machineapi.ApplyConfigurationResponse, error) {
 	var active *nodeconfig.Config
+	var rebooting bool
 	b.locked(func() {
+		active = b.config
+		rebooting = b.rebootsForConfig && b.system.Version.Since(release.At(12, 9), release.At(13, 3))
 		// Even a dry run or an invalid config does this.
-		if active = b.config; req.GetMode() != modeTry {
+		if req.GetMode() != modeTry {
 			b.cancelRevert()
 		}
 	})
+	if rebooting {
+		return nil, status.Error(codes.FailedPrecondition,
+			"configuration was already applied and node is rebooting, cannot apply more configuration changes until next reboot")
+	}
 	apply := b.applyOver
 	if active == nil {
 		apply = b.applyFirst
@@ -129,6 +149,7 @@ func (b *boot) applyOver(ctx context.Context, active *nodeconfig.Config, req *ma
 		}
 		b.disrupt(ctx, journal.ApplyConfig, "", func(*journal.Disruption) bool {
 			b.save(cfg)
+			b.rebootsForConfig = true
 			return b.request("reboot", "", anySequence, (*sequence).reboot)
 		}, "mode", mode.String())
 	case modeTry, modeNoReboot, modeStaged:
@@ -182,7 +203,7 @@ func (b *boot) save(cfg *nodeconfig.Config) {
 
 // singleOut makes cfg the harmful one, for the faults that wait for a changed config. It needs the lock.
 func (b *boot) singleOut(cfg *nodeconfig.Config) {
-	for _, kind := range []fault.Kind{fault.ConfigCutsOff, fault.ConfigBreaksNode} {
+	for _, kind := range []fault.Kind{fault.ConfigCutsOff, fault.ConfigBreaksNode, fault.ConfigFailsBoot} {
 		if b.faults.Has(kind) && b.harmful[kind] == "" && (b.config == nil || !bytes.Equal(cfg.Raw, b.config.Raw)) {
 			b.harmful[kind] = string(cfg.Raw)
 		}

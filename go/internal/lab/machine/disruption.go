@@ -55,15 +55,17 @@ func (b *boot) countVoters(disruption *journal.Disruption) {
 }
 
 func (b *boot) podsLeft(ctx context.Context) []string {
+	var name string
+	b.locked(func() { name = b.nodename })
 	nodes, err := b.world.Kube.CoreV1().Nodes().List(ctx, metav1.ListOptions{Limit: 2})
 	if err != nil || len(nodes.Items) < 2 {
 		return nil
 	}
 	// The kubelets' watch may lag behind what the client has seen.
-	if node, err := b.world.Kube.CoreV1().Nodes().Get(ctx, b.Name, metav1.GetOptions{}); err != nil || !kubelet.NodeReady(node) {
+	if node, err := b.world.Kube.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{}); err != nil || !kubelet.NodeReady(node) {
 		return nil
 	}
-	pods, err := b.world.Kubelets.Drainable(ctx, b.Name)
+	pods, err := b.world.Kubelets.Drainable(ctx, name)
 	logFailure(b.Name, err)
 	var names []string
 	for _, pod := range pods {

@@ -5,9 +5,9 @@ import (
 	"net"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -26,14 +26,26 @@ var disruptive = []string{"Upgrade", "Rollback", "Reboot", "Shutdown", "Reset", 
 // changing are all the calls that change something.
 var changing = append([]string{
 	"ApplyConfiguration", "ImagePull", "ServiceRestart", "EtcdForfeitLeadership", "EtcdDefragment", "EtcdAlarmDisarm", "EtcdRecover",
+	lifecycleUpgrade, "ImageService.Pull", "ImageService.Remove",
 }, disruptive...)
 
 // Service implements apid.Node.
 func (b *boot) Service(name string) any {
-	if strings.HasPrefix(name, "cosi.") {
-		return b.store.Server()
+	switch name {
+	case machineapi.MachineService_ServiceDesc.ServiceName:
+		return b
+	case machineapi.LifecycleService_ServiceDesc.ServiceName:
+		return lifecycleService{boot: b}
+	case machineapi.ImageService_ServiceDesc.ServiceName:
+		return imageService{boot: b}
 	}
-	return b
+	return b.store.Server()
+}
+
+// ChecksRoles implements apid.Node.
+func (b *boot) ChecksRoles() (checks bool) {
+	b.locked(func() { checks = b.config == nil || b.config.ChecksRoles(b.system.Version) })
+	return checks
 }
 
 // Lifetime implements apid.Node.
@@ -46,6 +58,9 @@ func (b *boot) Serve(ctx context.Context, method string, run func() error) error
 		b.locked(func() { configured, reachable = b.config != nil, b.cutOffSince.IsZero() })
 		return reachable, ctx.Err()
 	})
+	if err == nil {
+		err = apid.CheckServed(method, b.system.Version)
+	}
 	switch {
 	case err != nil:
 	case configured:
@@ -56,7 +71,7 @@ func (b *boot) Serve(ctx context.Context, method string, run func() error) error
 	if err != nil {
 		return err
 	}
-	_, name, _ := strings.Cut(method, "/")
+	name := apid.CallName(method)
 	if slices.Contains(changing, name) {
 		defer b.world.Gate.Turn()()
 	}
@@ -67,7 +82,8 @@ func (b *boot) Serve(ctx context.Context, method string, run func() error) error
 	if loseRequest {
 		return apid.ErrConnectionLost
 	}
-	b.locked(func() { loseReply = b.loses(fault.DropReply, name) })
+	// The installer's stream loses its own last message, which would have left by the time that it returns.
+	b.locked(func() { loseReply = name != lifecycleUpgrade && b.loses(fault.DropReply, name) })
 	if err := run(); !loseReply {
 		return err
 	}

@@ -53,7 +53,7 @@ func (w *World) hostOf(id uint64) *Machine {
 
 // startEtcd starts the etcd service unless it runs. It needs the lock.
 func (b *boot) startEtcd() {
-	if b.endEtcd != nil {
+	if b.endEtcd != nil || !b.started {
 		return
 	}
 	ctx, cancel := context.WithCancel(b.world.ctx)

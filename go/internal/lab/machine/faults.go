@@ -222,8 +222,9 @@ func (w *World) Replace(name string, maintenance bool) error {
 		s = m.interrupt("power", "", func(s *sequence) {
 			s.halt(0)
 			s.step(func() {
-				if m.manufacture(m.origin); maintenance {
-					m.disk.config = nil
+				m.manufacture(m.origin)
+				if maintenance {
+					m.disk.config, m.disk.empty = nil, m.Image.Version.Minor >= 13
 				}
 				if m.faults.Take(fault.NewAddress) {
 					m.address = w.Network.spare(w.newAddresses)

@@ -32,7 +32,7 @@ func (b *boot) files(absolute string) (system fs.FS, name string) {
 		files := fstest.MapFS{
 			"proc/sys/kernel/random/boot_id": {Data: []byte(b.id + "\n")},
 			"proc/cmdline":                   {Data: []byte("talos.platform=" + b.Image.Platform + "\n")},
-			"etc/hostname":                   {Data: []byte(b.Name + "\n")},
+			"etc/hostname":                   {Data: []byte(b.hostname + "\n")},
 			"etc/os-release":                 {Data: fmt.Appendf(nil, "NAME=\"Talos\"\nID=talos\nVERSION_ID=%s\nPRETTY_NAME=\"Talos (%s)\"\n", version, version)},
 		}
 		if b.ControlPlane {

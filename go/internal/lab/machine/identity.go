@@ -3,11 +3,14 @@ package machine
 import (
 	"net/netip"
 	"path"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cosi-project/runtime/pkg/resource"
 	"github.com/siderolabs/talos/pkg/machinery/config/machine"
 	"github.com/siderolabs/talos/pkg/machinery/extensions"
+	"github.com/siderolabs/talos/pkg/machinery/resources/block"
 	"github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 	"github.com/siderolabs/talos/pkg/machinery/resources/config"
 	"github.com/siderolabs/talos/pkg/machinery/resources/hardware"
@@ -22,14 +25,17 @@ import (
 
 func (b *boot) publishHardware() {
 	platform := runtime.NewPlatformMetadataSpec(runtime.NamespaceName, runtime.PlatformMetadataID)
-	*platform.TypedSpec() = runtime.PlatformMetadataSpec{Platform: b.Image.Platform, Hostname: b.Name, Zone: b.Zone}
+	*platform.TypedSpec() = runtime.PlatformMetadataSpec{Platform: b.Image.Platform, Hostname: b.platformHostname(), Zone: b.Zone}
 	security := runtime.NewSecurityStateSpec(runtime.NamespaceName)
 	*security.TypedSpec() = runtime.SecurityStateSpec{SecureBoot: b.Image.SecureBoot, BootedWithUKI: b.Image.SecureBoot && b.system.Version.Minor >= 11}
 	system := hardware.NewSystemInformation(hardware.SystemInformationID)
 	*system.TypedSpec() = hardware.SystemInformationSpec{Manufacturer: "talos-lab", UUID: b.uuid, SerialNumber: b.uuid[:8]}
-	hostname := network.NewHostnameStatus(network.NamespaceName, network.HostnameID)
-	hostname.TypedSpec().Hostname = b.Name
-	resources := []resource.Resource{platform, security, system, hostname}
+	resources := []resource.Resource{platform, security, system}
+	if !b.disk.empty {
+		disk := block.NewSystemDisk(block.NamespaceName, block.SystemDiskID)
+		*disk.TypedSpec() = block.SystemDiskSpec{DiskID: path.Base(systemDisk), DevPath: systemDisk}
+		resources = append(resources, disk)
+	}
 
 	var prefixes []netip.Prefix
 	for _, address := range b.addresses() {
@@ -48,6 +54,12 @@ func (b *boot) publishHardware() {
 	}
 	b.store.Publish("hardware", resources...)
 	b.publishExtensions()
+}
+
+func (b *boot) publishHostname() {
+	hostname := network.NewHostnameStatus(network.NamespaceName, network.HostnameID)
+	*hostname.TypedSpec() = network.HostnameStatusSpec{Hostname: b.hostname, Domainname: b.domain}
+	b.store.Publish("hostname", hostname)
 }
 
 func (b *boot) publishExtensions() {
@@ -83,7 +95,7 @@ func (b *boot) publishIdentity() {
 	kind := config.NewMachineType()
 	kind.SetMachineType(b.machineType())
 	name := k8s.NewNodename(k8s.NamespaceName, k8s.NodenameID)
-	*name.TypedSpec() = k8s.NodenameSpec{Nodename: b.Name, HostnameVersion: "1"}
+	*name.TypedSpec() = k8s.NodenameSpec{Nodename: b.nodename, HostnameVersion: "1", SkipNodeRegistration: !b.registers}
 	identity := cluster.NewIdentity(cluster.NamespaceName, cluster.LocalIdentity)
 	identity.TypedSpec().NodeID = b.disk.identity
 	info := cluster.NewInfo()
@@ -112,15 +124,16 @@ func (b *boot) publishDiscovery() {
 		if m.disk.identity == "" || !b.config.Cluster().Discovery().Enabled() {
 			continue
 		}
-		member := cluster.NewMember(cluster.NamespaceName, m.Name)
+		member := cluster.NewMember(cluster.NamespaceName, m.nodename)
 		*member.TypedSpec() = cluster.MemberSpec{
-			NodeID: m.disk.identity, Addresses: m.addresses(), Hostname: m.Name, MachineType: m.machineType(),
+			NodeID: m.disk.identity, Addresses: m.addresses(), Hostname: strings.TrimSuffix(m.hostname+"."+m.domain, "."), MachineType: m.machineType(),
 			OperatingSystem: "Talos (" + m.versions["talos"] + ")",
 		}
 		if m.ControlPlane {
 			member.TypedSpec().ControlPlane = &cluster.ControlPlane{APIServerPort: kubernetesPort}
 		}
-		members = append(members, member)
+		// Of two machines with one name, one is listed.
+		members = append(slices.DeleteFunc(members, func(r resource.Resource) bool { return r.Metadata().ID() == m.nodename }), member)
 	}
 	b.store.Publish("discovery", members...)
 }

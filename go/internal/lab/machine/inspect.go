@@ -36,13 +36,15 @@ func (b *boot) Version(context.Context, *emptypb.Empty) (*machineapi.VersionResp
 	return &machineapi.VersionResponse{Messages: []*machineapi.Version{{
 		Version:  &machineapi.VersionInfo{Tag: b.system.Version.String(), Sha: "talos-lab", GoVersion: runtime.Version(), Os: "linux", Arch: "amd64"},
 		Platform: &machineapi.PlatformInfo{Name: b.Image.Platform, Mode: mode},
-		Features: &machineapi.FeaturesInfo{Rbac: true},
+		Features: &machineapi.FeaturesInfo{Rbac: b.ChecksRoles()},
 	}}}, nil
 }
 
 // Hostname is the node's name.
 func (b *boot) Hostname(context.Context, *emptypb.Empty) (*machineapi.HostnameResponse, error) {
-	return &machineapi.HostnameResponse{Messages: []*machineapi.Hostname{{Hostname: b.Name}}}, nil
+	reply := &machineapi.Hostname{}
+	b.locked(func() { reply.Hostname = b.hostname })
+	return &machineapi.HostnameResponse{Messages: []*machineapi.Hostname{reply}}, nil
 }
 
 // reconnectTime is how long a client whose events a reboot has cut off may take to come back.

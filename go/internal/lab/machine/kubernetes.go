@@ -39,8 +39,8 @@ func (b *boot) works(image string) bool {
 func (b *boot) configureKubernetes() {
 	spec := k8s.NewKubeletSpec(k8s.NamespaceName, k8s.KubeletID)
 	*spec.TypedSpec() = k8s.KubeletSpecSpec{
-		Image: b.image(nodeconfig.Kubelet), ExpectedNodename: b.Name,
-		Args: append([]string{"--hostname-override=" + b.Name}, flags(b.config.Machine().Kubelet().ExtraArgs())...),
+		Image: b.image(nodeconfig.Kubelet), ExpectedNodename: b.nodename,
+		Args: append([]string{"--hostname-override=" + b.nodename}, flags(b.config.Machine().Kubelet().ExtraArgs())...),
 	}
 	b.store.Publish("kubelet", spec)
 	switch image := spec.TypedSpec().Image; b.kubeletImage {
@@ -87,7 +87,7 @@ func (b *boot) noteVersions() {
 
 func (b *boot) kubeletCondition() condition {
 	switch {
-	case b.stopping, time.Now().Before(b.kubeletBack):
+	case !b.started, b.stopping, time.Now().Before(b.kubeletBack):
 		return finished
 	case b.afflictions.Has(fault.KubeletDown), !b.works(b.kubeletImage):
 		return failed("Failed to run: task exited with code 1")
@@ -99,7 +99,7 @@ func (b *boot) kubeletState() kubelet.State {
 	switch {
 	case b.stopping:
 		return kubelet.Stopped
-	case !b.cutOffSince.IsZero():
+	case !b.started, !b.cutOffSince.IsZero():
 		return kubelet.Vanished
 	case time.Now().Before(b.kubeletBack):
 		return kubelet.Silent
@@ -116,7 +116,7 @@ func (b *boot) kubeletSpec() kubelet.Spec {
 		State: b.kubeletState(), Start: b.kubeletStart, Capacity: b.Capacity, StaticPods: b.staticPods, APIServerBack: b.apiServerBack,
 		PodsUnready: b.afflictions.Has(fault.PodsUnready),
 		Cordon:      slices.Contains([]runtime.MachineStage{runtime.MachineStageUpgrading, runtime.MachineStageResetting, runtime.MachineStageShuttingDown}, b.stage),
-		Labels:      map[string]string{corev1.LabelHostname: b.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
+		Labels:      map[string]string{corev1.LabelHostname: b.nodename, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
 		Annotations: b.config.Machine().NodeAnnotations(),
 		Info: corev1.NodeSystemInfo{
 			MachineID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(b.disk.identity))), SystemUUID: b.uuid, BootID: b.id, OperatingSystem: "linux", Architecture: "amd64",
@@ -127,7 +127,7 @@ func (b *boot) kubeletSpec() kubelet.Spec {
 	for _, address := range b.addresses() {
 		spec.Addresses = append(spec.Addresses, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: address.String()})
 	}
-	spec.Addresses = append(spec.Addresses, corev1.NodeAddress{Type: corev1.NodeHostName, Address: b.Name})
+	spec.Addresses = append(spec.Addresses, corev1.NodeAddress{Type: corev1.NodeHostName, Address: b.nodename})
 	if b.Zone != "" {
 		spec.Labels[corev1.LabelTopologyZone] = b.Zone
 	}
@@ -153,23 +153,48 @@ func (b *boot) kubeletSpec() kubelet.Spec {
 // publishKubernetes shows what Kubernetes says about the node.
 func (b *boot) publishKubernetes() {
 	var resources []resource.Resource
-	if node := b.world.Kubelets.Node(b.Name); node != nil {
-		status := k8s.NewNodeStatus(k8s.NamespaceName, b.Name)
+	if node := b.world.Kubelets.Node(b.nodename); node != nil && b.registers {
+		status := k8s.NewNodeStatus(k8s.NamespaceName, b.nodename)
 		*status.TypedSpec() = k8s.NodeStatusSpec{
-			Nodename: b.Name, NodeReady: kubelet.NodeReady(node), Unschedulable: node.Spec.Unschedulable,
+			Nodename: b.nodename, NodeReady: kubelet.NodeReady(node), Unschedulable: node.Spec.Unschedulable,
 			Labels: node.Labels, Annotations: node.Annotations,
 		}
 		resources = append(resources, status)
 	}
 	for _, pod := range b.staticPods {
 		name := path.Join(pod.Namespace, pod.Name)
-		if mirror := b.world.Kubelets.Pod(name); mirror != nil {
+		if reported := b.staticPodStatus(pod); reported != nil {
 			status := k8s.NewStaticPodStatus(k8s.NamespaceName, name)
-			status.TypedSpec().PodStatus = asMap(mirror.Status)
+			status.TypedSpec().PodStatus = asMap(reported)
 			resources = append(resources, status)
 		}
 	}
 	b.store.Publish("kubernetes", resources...)
+}
+
+// staticPodStatus is what the kubelet says of a static pod, or nil. Without a Node there is no mirror pod to ask.
+func (b *boot) staticPodStatus(pod *corev1.Pod) *corev1.PodStatus {
+	if b.registers {
+		if mirror := b.world.Kubelets.Pod(path.Join(pod.Namespace, pod.Name)); mirror != nil {
+			return &mirror.Status
+		}
+		return nil
+	}
+	container, ready := pod.Spec.Containers[0], corev1.ConditionFalse
+	if b.staticPodServes(pod) {
+		ready = corev1.ConditionTrue
+	}
+	return &corev1.PodStatus{
+		Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: ready}},
+		ContainerStatuses: []corev1.ContainerStatus{{Name: container.Name, Image: container.Image, Ready: ready == corev1.ConditionTrue}},
+	}
+}
+
+func (b *boot) staticPodServes(pod *corev1.Pod) bool {
+	if b.registers {
+		return kubelet.Serving(pod, b.world.Kubelets.Pod(path.Join(pod.Namespace, pod.Name)), b.id)
+	}
+	return b.kubeletCondition().healthy && b.works(pod.Spec.Containers[0].Image) && b.runsAPIServer()
 }
 
 // portModes says how the node's two APIs would answer if no fault were in their way.

@@ -28,6 +28,9 @@ type Machine struct {
 	// origin is the config that the machine is made from, again and again.
 	origin *nodeconfig.Config
 
+	naming
+	// renamed is the world's count of renames at this machine's last.
+	renamed  int
 	address  netip.Addr
 	uuid     string
 	disk     disk
@@ -47,11 +50,15 @@ type disk struct {
 	system, previous *release.Installer
 	// fallback is the META tag that stays until the new system has been ready once.
 	fallback bool
+	// empty means that system is an ISO's, and that nothing outlasts a reboot.
+	empty    bool
 	staged   string
 	identity string
 	config   *nodeconfig.Config // nil means maintenance mode
 	saved    time.Time
 	images   []pulledImage
+	// files are those that machine.files has created.
+	files []string
 	// etcdClusterMinor is the cluster version in etcd's data, or zero before one has been decided.
 	etcdClusterMinor int
 }
@@ -72,15 +79,16 @@ func (m *Machine) manufacture(config *nodeconfig.Config) {
 	m.uuid = uuid.NewString()
 	m.wipeEphemeral()
 	m.disk = disk{system: new(m.Image), config: config}
+	m.rename()
 }
 
 func (m *Machine) wipeEphemeral() {
-	m.disk.images = nil
+	m.disk.images, m.disk.files = nil, nil
 	logFailure(m.Name, errors.Join(m.etcdSpec().Wipe(), os.RemoveAll(m.snapshotPath())))
 }
 
 func (m *Machine) etcdSpec() member.Spec {
-	return member.Spec{Name: m.Name, Address: m.address, Dir: m.world.Dir.Path("etcd", m.Name)}
+	return member.Spec{Name: m.hostname, Address: m.address, Dir: m.world.Dir.Path("etcd", m.Name)}
 }
 
 func (m *Machine) snapshotPath() string { return m.world.Dir.Path("etcd", m.Name+".snapshot") }

@@ -44,6 +44,7 @@ const (
 	statePartition     = "STATE"
 	ephemeralPartition = "EPHEMERAL"
 	wholeDisk          = "system disk"
+	systemDisk         = "/dev/sda"
 	userDisk           = "/dev/sdb"
 )
 
@@ -71,7 +72,7 @@ func (b *boot) toWipe(req *machineapi.ResetRequest) ([]string, error) {
 		return nil, errors.New("reset failed: invalid input, wipe mode USER_DISKS doesn't support SystemPartitionsToWipe parameter")
 	}
 	for _, disk := range disks {
-		if disk == "/dev/sda" {
+		if disk == systemDisk {
 			return nil, fmt.Errorf("reset user disk failed: device %s is the system disk", disk)
 		}
 		if disk != userDisk {

@@ -109,7 +109,7 @@ func (b *boot) Bootstrap(_ context.Context, req *machineapi.BootstrapRequest) (_
 	}
 	b.update(func() {
 		switch {
-		case b.stopping:
+		case b.stopping, !b.started:
 			err = status.Error(codes.FailedPrecondition, "bootstrap is not available yet")
 		case b.etcdSpec().HasData():
 			err = status.Error(codes.AlreadyExists, "etcd data directory is not empty")

@@ -14,6 +14,7 @@ import (
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/kubelet"
+	"daytwo.talos/internal/lab/release"
 )
 
 const (
@@ -72,16 +73,10 @@ func (b *boot) request(name, actor string, mayInterrupt []string, steps func(*se
 }
 
 // anySequence lets a request interrupt whatever a client has started.
-var anySequence = []string{"upgrade", "stageUpgrade", "reboot", "reset", "shutdown"}
+var anySequence = []string{"upgrade", "stageUpgrade", "reboot", "reset", "shutdown", "install"}
 
 // sleep says whether the sequence is still wanted afterwards.
-func (s *sequence) sleep(duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-	case <-s.ctx.Done():
-	}
-	return s.ctx.Err() == nil
-}
+func (s *sequence) sleep(duration time.Duration) bool { return sleep(s.ctx, duration) }
 
 // step changes the machine, unless the sequence has been interrupted.
 func (s *sequence) step(change func()) {
@@ -139,12 +134,15 @@ func (s *sequence) drain() error {
 	return s.phase("drain", "cordonAndDrainNode", func() error {
 		kubelets := s.world.Kubelets
 		var reports bool
-		s.locked(func() { reports = s.from.kubeletCondition().healthy })
+		var name string
+		s.locked(func() {
+			reports, name = s.from.kubeletCondition().healthy && s.world.machineOfNode(s.nodename) == s.Machine, s.nodename
+		})
 		if !reports {
 			return nil
 		}
 		err := s.await(time.Minute, func() bool {
-			node := kubelets.Node(s.Name)
+			node := kubelets.Node(name)
 			return node == nil || node.Spec.Unschedulable
 		})
 		if err != nil {
@@ -152,7 +150,7 @@ func (s *sequence) drain() error {
 		}
 		ctx, cancel := context.WithTimeout(s.ctx, s.world.Plan.DrainTimeout.Duration)
 		defer cancel()
-		if err := kubelets.Drain(ctx, s.Name, func(pod string) { s.note(journal.TalosEvict, pod) }); err != nil {
+		if err := kubelets.Drain(ctx, name, func(pod string) { s.note(journal.TalosEvict, pod) }); err != nil {
 			s.from.say("failed to drain the node: %v", err)
 		}
 		return nil
@@ -163,10 +161,11 @@ func (s *sequence) drain() error {
 func (s *sequence) stopServices() {
 	_ = s.phase("cleanup", "stopAllPods", func() error {
 		var heard bool
-		s.update(func() { s.from.stopping, heard = true, s.world.kubernetesServes() })
+		var name string
+		s.update(func() { s.from.stopping, heard, name = true, s.world.kubernetesServes(), s.nodename })
 		if heard {
 			// A real kubelet's announcement is best effort too.
-			_ = s.await(3*time.Second, func() bool { return !kubelet.NodeReady(s.world.Kubelets.Node(s.Name)) })
+			_ = s.await(3*time.Second, func() bool { return !kubelet.NodeReady(s.world.Kubelets.Node(name)) })
 		}
 		s.from.stopEtcd()
 		return nil
@@ -176,7 +175,9 @@ func (s *sequence) stopServices() {
 func (s *sequence) powerDown() {
 	s.stopServices()
 	_ = s.phase("stopEverything", "stopAllServices", func() error { return nil })
-	if s.ctx.Err() == nil {
+	var pause time.Duration
+	s.locked(func() { pause = s.faults.Duration(fault.SlowShutdown, 0) })
+	if s.sleep(pause) {
 		s.halt(replyGrace)
 	}
 }
@@ -192,9 +193,16 @@ func (s *sequence) powerUp() {
 		return
 	}
 	var staged string
-	s.step(func() { staged, s.disk.staged = s.disk.staged, "" })
+	var host release.Version
+	s.step(func() {
+		// With that document Talos skips the install sequence, which is what installs a staged image.
+		if s.disk.staged != "" && (s.disk.config == nil || !s.disk.config.InstallsUnattended()) {
+			staged, host = s.disk.staged, s.disk.system.Version
+		}
+		s.disk.staged = ""
+	})
 	if staged != "" {
-		logFailure(s.Name, s.install(staged))
+		logFailure(s.Name, s.install(s.ctx, staged, host))
 		s.powerUp()
 		return
 	}

@@ -65,12 +65,12 @@ func (b *boot) staticPod(config resource.Resource, args map[string][]string) *co
 	pod := &corev1.Pod{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: metav1.NamespaceSystem, Name: component + "-" + b.Name,
+			Namespace: metav1.NamespaceSystem, Name: component + "-" + b.nodename,
 			Labels:      map[string]string{"k8s-app": component, "component": component, "tier": "control-plane"},
 			Annotations: map[string]string{constants.AnnotationStaticPodConfigVersion: b.store.Version(config)},
 		},
 		Spec: corev1.PodSpec{
-			NodeName: b.Name, HostNetwork: true, PriorityClassName: "system-cluster-critical", Containers: []corev1.Container{container},
+			NodeName: b.nodename, HostNetwork: true, PriorityClassName: "system-cluster-critical", Containers: []corev1.Container{container},
 			Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute}},
 		},
 	}

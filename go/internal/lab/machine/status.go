@@ -86,11 +86,11 @@ func (b *boot) ready() bool { return b.stage == runtime.MachineStageRunning && l
 func (b *boot) reconcile() {
 	if b.config != nil {
 		b.reconcileServices()
-		b.world.Kubelets.Set(b.Name, b.kubeletSpec())
+		b.setKubelet(b.kubeletSpec())
 		b.publishKubernetes()
 		b.publishDiscovery()
 	}
-	if b.stage == runtime.MachineStageBooting && (!b.ControlPlane || b.services["etcd"].healthy) {
+	if b.stage == runtime.MachineStageBooting && b.started && (!b.ControlPlane || b.services["etcd"].healthy) {
 		b.stage = runtime.MachineStageRunning
 		b.events.Publish("", &machineapi.SequenceEvent{Sequence: "boot", Action: machineapi.SequenceEvent_STOP})
 	}
@@ -106,9 +106,13 @@ func (b *boot) reconcile() {
 }
 
 func (b *boot) reconcileServices() {
-	for _, name := range []string{"machined", "containerd", "apid", "udevd", "cri"} {
+	for _, name := range []string{"machined", "containerd", "apid", "udevd"} {
 		b.setService(name, healthy)
 	}
+	if !b.started {
+		return
+	}
+	b.setService("cri", healthy)
 	if b.ControlPlane {
 		b.setService("trustd", healthy)
 	}
@@ -139,18 +143,22 @@ func (b *boot) unmetConditions() []runtime.UnmetCondition {
 			services = append(services, name+" not healthy")
 		}
 	}
+	if !b.started {
+		services = append(services, "kubelet not running")
+	}
 	for _, pod := range b.staticPods {
-		if name := path.Join(pod.Namespace, pod.Name); !kubelet.Serving(pod, b.world.Kubelets.Pod(name), b.id) {
-			pods = append(pods, name+" not ready")
+		if !b.staticPodServes(pod) {
+			pods = append(pods, path.Join(pod.Namespace, pod.Name)+" not ready")
 		}
 	}
 	add("services", services)
 	add("staticPods", pods)
-	switch node := b.world.Kubelets.Node(b.Name); {
+	switch node := b.world.Kubelets.Node(b.nodename); {
+	case !b.registers:
 	case node == nil || node.Status.NodeInfo.BootID != b.id:
-		add("nodeReady", []string{fmt.Sprintf("node %q status is not available yet", b.Name)})
+		add("nodeReady", []string{fmt.Sprintf("node %q status is not available yet", b.nodename)})
 	case !kubelet.NodeReady(node):
-		add("nodeReady", []string{fmt.Sprintf("node %q is not ready", b.Name)})
+		add("nodeReady", []string{fmt.Sprintf("node %q is not ready", b.nodename)})
 	}
 	return unmet
 }
@@ -169,7 +177,7 @@ func (b *boot) publishStatus() {
 		r.TypedSpec().MemberID = etcd.FormatMemberID(b.etcd.ID())
 		resources = append(resources, r)
 	}
-	if b.disk.fallback {
+	if b.disk.fallback && !b.metaStale {
 		r := runtime.NewMetaKey(runtime.NamespaceName, "0x06")
 		r.TypedSpec().Value = "A"
 		resources = append(resources, r)

@@ -13,7 +13,6 @@ import (
 
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
-	"daytwo.talos/internal/lab/nodeconfig"
 	"daytwo.talos/internal/lab/release"
 )
 
@@ -24,8 +23,7 @@ func (b *boot) Upgrade(ctx context.Context, req *machineapi.UpgradeRequest) (*ma
 	if err != nil {
 		err = errNoSuchImage(image)
 	} else {
-		// The installer runs in the system's own containerd, which sees nothing that ImagePull has stored.
-		b.locked(func() { err = b.resolve(image) })
+		_, err = b.pull(ctx, installerStore, image)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("error validating installer image %q: %w", image, err)
@@ -45,13 +43,19 @@ func (b *boot) Upgrade(ctx context.Context, req *machineapi.UpgradeRequest) (*ma
 		}
 	}
 	b.disrupt(ctx, journal.Upgrade, image, func(*journal.Disruption) bool { return b.request(name, actor, nil, steps) },
+		append(b.upgradeDetails(target), "stage", strconv.FormatBool(req.GetStage()), "reboot_mode", req.GetRebootMode().String(),
+			"force", strconv.FormatBool(req.GetForce()), "preserve", strconv.FormatBool(req.GetPreserve()))...)
+	return &machineapi.UpgradeResponse{Messages: []*machineapi.Upgrade{{Ack: "Upgrade request received", ActorId: actor}}}, nil
+}
+
+// upgradeDetails is what the audit needs to know of an upgrade.
+func (b *boot) upgradeDetails(target release.Installer) []string {
+	return []string{
 		"from", b.system.Version.String(), "to", target.Version.String(),
 		"from_schematic", b.system.Schematic, "to_schematic", target.Schematic,
 		"had_extensions", strconv.FormatBool(len(b.world.Plan.Schematics[b.system.Schematic]) > 0),
 		"wrong_kind", strconv.FormatBool(!b.suits(target)),
-		"stage", strconv.FormatBool(req.GetStage()), "reboot_mode", req.GetRebootMode().String(),
-		"force", strconv.FormatBool(req.GetForce()), "preserve", strconv.FormatBool(req.GetPreserve()))
-	return &machineapi.UpgradeResponse{Messages: []*machineapi.Upgrade{{Ack: "Upgrade request received", ActorId: actor}}}, nil
+	}
 }
 
 // suits says whether an installer is meant for this machine's firmware and platform. Before 1.10, all platforms
@@ -90,8 +94,8 @@ func (s *sequence) upgrade(image string) {
 	if err == nil {
 		s.stopServices()
 		err = s.phase("upgrade", "upgrade", func() error {
-			if err := s.install(image); err != nil {
-				s.from.say("installer: pre-flight checks failed: %v", err)
+			if err := s.install(s.ctx, image, s.from.system.Version); err != nil {
+				s.from.say("installer: %v", err)
 				return errors.New("exit code 1")
 			}
 			return nil
@@ -102,30 +106,6 @@ func (s *sequence) upgrade(image string) {
 	}
 	s.powerDown()
 	s.powerUp()
-}
-
-// install writes an image to the other boot entry, as the installer does.
-func (s *sequence) install(image string) error {
-	target, err := release.ParseInstaller(image)
-	var pause time.Duration
-	s.step(func() {
-		pause = s.faults.Duration(fault.SlowInstall, s.InstallTime)
-		err = errors.Join(err, target.Version.CheckHost(s.disk.system.Version))
-		if running, unknown := release.Parse(s.versions[nodeconfig.Kubelet]); unknown == nil && target.Version.Minor <= 10 {
-			err = errors.Join(err, target.Version.CheckKubernetes(running))
-		}
-	})
-	if err != nil || !s.sleep(pause) {
-		return err
-	}
-	s.step(func() {
-		if s.faults.Take(fault.LosesExtensions) {
-			target.Schematic = ""
-		}
-		s.disk.previous, s.disk.system, s.disk.fallback = s.disk.system, &target, true
-		s.note(journal.Install, image)
-	})
-	return nil
 }
 
 // startOrFallBack starts the machine, on the other boot entry if the new one does not work. It needs the lock.

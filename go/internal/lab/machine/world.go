@@ -64,6 +64,7 @@ type World struct {
 	// discovered rises whenever the discovery service has news.
 	discovered   int
 	newAddresses int
+	renames      int
 }
 
 // NewWorld builds the machines, switched off. They stop acting when ctx ends.
@@ -118,7 +119,10 @@ func (w *World) Unready() []string {
 
 // KubernetesChanged tells a machine that its Node or one of its mirror pods has changed.
 func (w *World) KubernetesChanged(name string) {
-	if m, err := w.find(name); err == nil {
+	w.mu.Lock()
+	m := w.machineOfNode(name)
+	w.mu.Unlock()
+	if m != nil {
 		m.update(func() {})
 	}
 }

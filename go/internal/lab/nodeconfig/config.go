@@ -131,3 +131,27 @@ func (c *Config) EtcdVersion(node release.Version) release.Etcd {
 	}
 	return node.Etcd()
 }
+
+// Hostname is the one that the config states, if any.
+func (c *Config) Hostname() string {
+	if stated := c.NetworkHostnameConfig(); stated != nil {
+		return stated.Hostname()
+	}
+	return ""
+}
+
+// InstallImage is the installer for a machine with an empty disk.
+func (c *Config) InstallImage() string { return c.folded.find("").text("machine.install.image") }
+
+// InstallsUnattended says whether the config has the document that replaces the install sequence from 1.14.
+func (c *Config) InstallsUnattended() bool { return c.documents.find("UnattendedInstallConfig") != nil }
+
+// ChecksRoles says whether a node of that version holds clients to the roles in their certificates.
+func (c *Config) ChecksRoles(node release.Version) bool {
+	return node.Minor >= 12 || c.folded.find("").get("machine.features.rbac") == true
+}
+
+// ChecksKeyUsage says whether a node of that version admits only certificates that are for clients alone.
+func (c *Config) ChecksKeyUsage(node release.Version) bool {
+	return node.Minor >= 12 || c.folded.find("").get("machine.features.apidCheckExtKeyUsage") == true
+}

@@ -43,6 +43,8 @@ var moves = []move{
 	{kind: "KubeNodeConfig", field: "labels", old: "machine.nodeLabels"},
 	{kind: "KubeNodeConfig", field: "annotations", old: "machine.nodeAnnotations"},
 	{kind: "KubeNodeConfig", field: "taints", old: "machine.nodeTaints"},
+	{kind: "KubeNodeConfig", field: "skipNodeRegistration", old: "machine.kubelet.skipNodeRegistration"},
+	{kind: "KubeNodeConfig", field: "registerWithFQDN", old: "machine.kubelet.registerWithFQDN"},
 	{kind: "KubeletConfig", field: "image", old: "machine.kubelet.image"},
 	{kind: "KubeletConfig", field: "extraArgs", old: "machine.kubelet.extraArgs"},
 	{kind: "KubeNetworkConfig", field: "dnsDomain", old: "cluster.network.dnsDomain"},

@@ -11,6 +11,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net"
+	"slices"
 	"time"
 
 	talosx509 "github.com/siderolabs/crypto/x509"
@@ -79,8 +80,23 @@ func issue(ca *Pair, template *x509.Certificate, life time.Duration) (*Pair, err
 	}, nil
 }
 
-// ServerTLS serves under names. With mutual set, it admits only clients of the same authority.
-func ServerTLS(ca *Pair, mutual bool, names ...string) (*tls.Config, error) {
+// Clients says whose certificates a server admits, apart from its own authority's.
+type Clients struct {
+	AcceptedCAs [][]byte
+	// CheckKeyUsage refuses a certificate whose extended key usage is anything but client authentication alone.
+	CheckKeyUsage bool
+}
+
+func (c *Clients) verify(state tls.ConnectionState) error {
+	leaf := state.PeerCertificates[0]
+	if c.CheckKeyUsage && !leaf.IsCA && !slices.Equal(leaf.ExtKeyUsage, []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}) {
+		return fmt.Errorf("certificate %q is missing the client auth extended key usage", leaf.Subject)
+	}
+	return nil
+}
+
+// ServerTLS serves under names. With nil for clients, it asks for no certificate.
+func ServerTLS(ca *Pair, clients *Clients, names ...string) (*tls.Config, error) {
 	pair, err := Server(ca, names...)
 	if err != nil {
 		return nil, err
@@ -90,16 +106,23 @@ func ServerTLS(ca *Pair, mutual bool, names ...string) (*tls.Config, error) {
 		return nil, err
 	}
 	settings := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13, NextProtos: []string{"h2"}}
-	if mutual {
+	if clients != nil {
 		settings.ClientAuth, settings.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
 		settings.ClientCAs.AppendCertsFromPEM(ca.Crt)
+		for _, accepted := range clients.AcceptedCAs {
+			settings.ClientCAs.AppendCertsFromPEM(accepted)
+		}
+		settings.VerifyConnection = clients.verify
 	}
 	return settings, nil
 }
 
-// Talosconfig issues a talosconfig with one role.
-func Talosconfig(ca *Pair, cluster string, endpoints []string, role string, life time.Duration) ([]byte, error) {
-	client, err := Client(ca, "", role, life)
+// Talosconfig issues a talosconfig with one role. Its certificate is for client authentication, and any further usages.
+func Talosconfig(ca *Pair, cluster string, endpoints []string, role string, life time.Duration, usages ...x509.ExtKeyUsage) ([]byte, error) {
+	client, err := issue(ca, &x509.Certificate{
+		Subject:     pkix.Name{Organization: []string{role}},
+		ExtKeyUsage: append([]x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}, usages...),
+	}, life)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (s Scenario) Plan() (*Plan, error) {
 			MaxControlPlanes, MaxWorkers, s.ControlPlanes, s.Workers)
 	}
 	for name, duration := range map[string]Duration{
-		"rebootTime": s.RebootTime, "installTime": s.InstallTime, "podStartTime": s.PodStartTime,
+		"rebootTime": s.RebootTime, "installTime": s.InstallTime, "pullTime": s.PullTime, "podStartTime": s.PodStartTime,
 		"podStopTime": s.PodStopTime, "noticeTime": s.NoticeTime, "drainTimeout": s.DrainTimeout,
 	} {
 		if duration.Duration < 0 {

@@ -33,6 +33,7 @@ type Scenario struct {
 
 	RebootTime   Duration `json:"rebootTime"`
 	InstallTime  Duration `json:"installTime"`
+	PullTime     Duration `json:"pullTime,omitzero"`
 	PodStartTime Duration `json:"podStartTime"`
 	PodStopTime  Duration `json:"podStopTime"`
 	// NoticeTime is how long Kubernetes takes to call a silent node unreachable.

@@ -1,0 +1,110 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
+
+	"daytwo.talos/internal/lab/fault"
+	"daytwo.talos/internal/lab/journal"
+	"daytwo.talos/internal/lab/nodeconfig"
+	"daytwo.talos/internal/lab/release"
+)
+
+const (
+	// firstInstallTime is the least time for which a node answers with the cluster's certificate, and has no disk.
+	firstInstallTime = time.Second
+	installRetryTime = 2 * time.Second
+)
+
+var errInstallFault = errors.New("failed to install bootloader: input/output error")
+
+// sleep says whether ctx is still alive afterwards.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+// install writes an image to the boot entry that is not the default, and makes that the default, as the installer
+// does. So a second install before a reboot overwrites the running system. If ctx ends first, nothing is written.
+func (m *Machine) install(ctx context.Context, image string, host release.Version) error {
+	target, err := release.ParseInstaller(image)
+	var pause time.Duration
+	m.locked(func() {
+		pause = m.faults.Duration(fault.SlowInstall, m.InstallTime)
+		if m.disk.empty {
+			return
+		}
+		err = errors.Join(err, target.Version.CheckHost(host))
+		if running, unknown := release.Parse(m.versions[nodeconfig.Kubelet]); unknown == nil && target.Version.Minor <= 10 {
+			err = errors.Join(err, target.Version.CheckKubernetes(running))
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("pre-flight checks failed: %w", err)
+	}
+	sleep(ctx, pause)
+	m.update(func() {
+		switch {
+		case ctx.Err() != nil:
+		case m.faults.Has(fault.InstallFails):
+			err = errInstallFault
+		default:
+			m.writeSystem(target)
+			m.note(journal.Install, image)
+		}
+	})
+	return err
+}
+
+// writeSystem needs the lock.
+func (m *Machine) writeSystem(target release.Installer) {
+	if m.faults.Take(fault.LosesExtensions) {
+		target.Schematic = ""
+	}
+	if !m.disk.empty {
+		m.disk.previous, m.disk.fallback = m.disk.system, true
+	}
+	m.disk.system, m.disk.empty = &target, false
+}
+
+// installFirst installs a machine that runs from an ISO and has just got its config, and reboots it.
+func (s *sequence) installFirst() {
+	var image string
+	var unattended bool
+	s.step(func() {
+		image, unattended = s.from.config.InstallImage(), s.from.config.InstallsUnattended()
+		if image == "" {
+			image = s.from.system.Image(s.Factory)
+		}
+		// The controller that installs from 1.14 runs beside the boot sequence, and has no stage of its own.
+		if !unattended {
+			s.from.stage = runtime.MachineStageInstalling
+		}
+	})
+	for s.sleep(firstInstallTime) {
+		err := s.phase("install", "install", func() error {
+			if _, err := s.from.pull(s.ctx, installerStore, image); err != nil {
+				return err
+			}
+			return s.install(s.ctx, image, s.from.system.Version)
+		})
+		if err == nil {
+			break
+		}
+		if !unattended {
+			s.fail(err)
+			break
+		}
+		s.from.say("controller failed: runtime.UnattendedInstallController: failed to run installer: %v", err)
+		s.sleep(installRetryTime)
+	}
+	s.powerDown()
+	s.powerUp()
+}
