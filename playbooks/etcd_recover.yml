@@ -1,7 +1,9 @@
 ---
 - name: Restore etcd from a snapshot after quorum is lost
-  hosts: "{{ talos_clusters | default('localhost') }}"
+  hosts: "{{ lookup('daytwo.talos.play_hosts').hosts }}"
   gather_facts: false
-  serial: 1
+  serial: "{{ lookup('daytwo.talos.play_hosts').serial }}"
+  vars:
+    __daytwo_talos_playbook: true
   roles:
     - daytwo.talos.etcd_recover

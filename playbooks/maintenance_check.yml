@@ -1,7 +1,9 @@
 ---
 - name: Check whether a cluster is ready for a maintenance window
-  hosts: "{{ talos_clusters | default('localhost') }}"
+  hosts: "{{ lookup('daytwo.talos.play_hosts').hosts }}"
   gather_facts: false
-  serial: 1
+  serial: "{{ lookup('daytwo.talos.play_hosts').serial }}"
+  vars:
+    __daytwo_talos_playbook: true
   roles:
     - daytwo.talos.maintenance_check

@@ -1,7 +1,9 @@
 ---
 - name: Replace one Talos node with a new machine
-  hosts: "{{ talos_clusters | default('localhost') }}"
+  hosts: "{{ lookup('daytwo.talos.play_hosts').hosts }}"
   gather_facts: false
-  serial: 1
+  serial: "{{ lookup('daytwo.talos.play_hosts').serial }}"
+  vars:
+    __daytwo_talos_playbook: true
   roles:
     - daytwo.talos.replace_node

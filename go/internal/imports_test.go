@@ -40,7 +40,7 @@ func mayImport(pkg, imported string) bool {
 	case isLab(pkg) || isLab(imported):
 		return isLab(pkg) && isLab(imported)
 	case within(imported, "ansible/modules"):
-		return within(pkg, "cmd")
+		return within(pkg, "cmd", "ansible/modules")
 	case within(pkg, "ansible") && !within(pkg, "ansible/modules"):
 		return within(imported, "base", "ansible")
 	case within(pkg, "config"):
@@ -93,9 +93,15 @@ func TestEveryPackageHasAGroupAndImportsPointOneWay(t *testing.T) {
 }
 
 func TestOnlyTheTalosClientCallsTheMachineAPI(t *testing.T) {
+	var callers []string
+
 	eachSource(t, func(file, pkg string, text []byte) {
-		assert.False(t, !isLab(pkg) && pkg != "client/talos" && strings.Contains(string(text), "MachineClient."), file)
+		if !isLab(pkg) && pkg != "client/talos" && strings.Contains(string(text), "MachineClient.") {
+			callers = append(callers, file)
+		}
 	})
+
+	assert.Empty(t, callers)
 }
 
 func TestEachWrongDirectionIsRefused(t *testing.T) {

@@ -10,124 +10,11 @@ description:
   - The lock is a Lease in C(kube-system). Every module that takes a node down holds it, so one maintenance runs at a time.
   - Take it once for several tasks, and give each of them its token. It is lost only when another run takes it over after it has lapsed.
   - The lock and the record are bookkeeping, so this module never reports a change. In check mode it only says who holds the lock.
+extends_documentation_fragment:
+  - daytwo.talos.k8s_access
+  - daytwo.talos.policy
+  - daytwo.talos.lock
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  host:
-    description:
-      - URL of the API server. The default is E(K8S_AUTH_HOST), then the kubeconfig's.
-    type: str
-  api_key:
-    description:
-      - Bearer token. The default is E(K8S_AUTH_API_KEY).
-    type: str
-  username:
-    description:
-      - User for basic authentication. The default is E(K8S_AUTH_USERNAME).
-    type: str
-  password:
-    description:
-      - Password for basic authentication. The default is E(K8S_AUTH_PASSWORD).
-    type: str
-  ca_cert:
-    description:
-      - Path of the API server's CA certificate. The default is E(K8S_AUTH_SSL_CA_CERT).
-    type: path
-    aliases: [ssl_ca_cert]
-  client_cert:
-    description:
-      - Path of a client certificate. The default is E(K8S_AUTH_CERT_FILE).
-    type: path
-    aliases: [cert_file]
-  client_key:
-    description:
-      - Path of its key. The default is E(K8S_AUTH_KEY_FILE).
-    type: path
-    aliases: [key_file]
-  validate_certs:
-    description:
-      - Whether to verify the API server's certificate. The default is E(K8S_AUTH_VERIFY_SSL), then the kubeconfig's setting.
-    type: bool
-    aliases: [verify_ssl]
-  proxy:
-    description:
-      - URL of an HTTP proxy. The default is E(K8S_AUTH_PROXY).
-    type: str
-  persist_config:
-    description:
-      - 'Accepted and ignored: a kubeconfig is never written.'
-    type: bool
-  impersonate_user:
-    description:
-      - User to act as. The default is E(K8S_AUTH_IMPERSONATE_USER).
-    type: str
-  impersonate_groups:
-    description:
-      - Groups to act as.
-    type: list
-    elements: str
-  kubeconfig:
-    description:
-      - Path of the kubeconfig, or the kubeconfig as a dictionary. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then kubectl's own places. With only a talosconfig, one is fetched from Talos and kept in memory.
-    type: raw
-  context:
-    description:
-      - The kubeconfig's context. The default is E(K8S_AUTH_CONTEXT), then its current one.
-    type: str
-    aliases: [kube_context]
-  talos_context:
-    description:
-      - The talosconfig's context.
-    type: str
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
-  lock_token:
-    description:
-      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end.
-    type: str
-  lock_duration:
-    description:
-      - How long the lock outlives a run that was killed.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: 2m
-  lock_wait:
-    description:
-      - How long to wait for another run's lock before failing as C(locked). The default is all of O(timeout).
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
   state:
     description:
       - V(present) takes the lock, or renews it when O(lock_token) is given. V(absent) releases it.
@@ -161,6 +48,7 @@ options:
       - Keep the lock renewed between tasks, by a background process that ends when the lock is released or taken over, or when C(ansible-playbook) ends. It has no effect in a task that is delegated to another machine or runs with C(async).
     type: bool
     default: false
+    version_added: 0.2.0
   timeout:
     description:
       - How long the whole task may take.

@@ -9,17 +9,9 @@ short_description: Sum up whether a cluster is ready for maintenance
 description:
   - Joins versions, health and drain forecasts into a table, and a report with a grid of workloads by nodes. The role C(maintenance_check) ends with it.
   - A result that is a failure counts as a blocker. A blocker does not fail the task, and a report is not a change.
+extends_documentation_fragment:
+  - daytwo.talos.policy
 options:
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
   cluster:
     description:
       - The name of the cluster, for the title.
@@ -41,6 +33,7 @@ options:
     description:
       - The result of M(daytwo.talos.talos_status), for etcd and for an operation that is half done.
     type: dict
+    version_added: 0.2.0
   dest:
     description:
       - Where to write the report, as for M(daytwo.talos.roll_report). Check mode writes nothing.

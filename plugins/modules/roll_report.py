@@ -10,46 +10,9 @@ description:
   - Turns a plan and the results of its waves into a table, statistics, and a report with a timeline per node. The rolling roles end with it.
   - If the run failed and the task is given access to the cluster, it reads the cluster once, as M(daytwo.talos.talos_status) does.
   - A report is not a change to the cluster, so the task never reports one.
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
   operation:
     description:
       - The name of the run, such as V(rolling_upgrade).
@@ -69,6 +32,7 @@ options:
       - How the run ended. Without it, a run that left nodes to do counts as paused.
     type: str
     choices: [finished, paused, failed]
+    version_added: 0.2.0
   plan:
     description:
       - The result of a planner, such as M(daytwo.talos.talos_upgrade_plan) or M(daytwo.talos.talos_reboot_plan).
@@ -77,6 +41,7 @@ options:
     description:
       - The last plan that was made, which shows what another run did while this one waited for the lock.
     type: dict
+    version_added: 0.2.0
   task_results:
     description:
       - The results of the tasks that followed the plan, in order.

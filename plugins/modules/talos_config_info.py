@@ -9,56 +9,10 @@ short_description: Read or back up the machine configs of nodes
 description:
   - Returns each node's config with its secrets masked, and says whether another is staged. It works on configs of any Talos version.
   - With O(dest) it writes the exact bytes, which M(daytwo.talos.talos_config) takes as its C(src). It reports a change only if a file changed.
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
+  - daytwo.talos.policy
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
   nodes:
     description:
       - Addresses or Kubernetes names of the nodes. The default is every node of the cluster.

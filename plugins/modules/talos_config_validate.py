@@ -9,17 +9,9 @@ short_description: Validate a machine config without a node
 description:
   - Applies O(patches) to a whole config and checks the result as Talos 1.13 does. It needs no credentials and no network.
   - Documents of newer kinds are checked only for being well-formed YAML, and are listed with a warning. M(daytwo.talos.talos_config) in check mode has the node itself judge a config.
+extends_documentation_fragment:
+  - daytwo.talos.policy
 options:
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
   src:
     description:
       - Path of a whole machine config, in YAML or JSON, or as C(talosctl get machineconfig) saved it.

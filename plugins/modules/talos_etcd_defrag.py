@@ -9,77 +9,17 @@ short_description: Defragment etcd, one member at a time
 description:
   - Gives back the free space in each member's database that is above the threshold. A member serves nothing meanwhile, so they go singly, under the quorum rule and the cluster's lock, and the leader goes last.
   - With a C(NOSPACE) alarm the threshold does not apply, and the alarm is disarmed afterwards. A full etcd cannot store the lock, so none is taken then. A C(CORRUPT) alarm is refused.
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
+  - daytwo.talos.policy
+  - daytwo.talos.lock
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
   nodes:
     description:
       - Addresses of control plane nodes to ask, besides those that are discovered. Needed only where discovery is off and the talosconfig names none.
     type: list
     elements: str
     aliases: [node]
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
-  lock_token:
-    description:
-      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end.
-    type: str
-  lock_duration:
-    description:
-      - How long the lock outlives a run that was killed.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: 2m
-  lock_wait:
-    description:
-      - How long to wait for another run's lock before failing as C(locked). The default is all of O(timeout).
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
   threshold:
     description:
       - The percentage of a member's database file that must be free space.
@@ -101,10 +41,11 @@ attributes:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.
     support: full
   action_group:
-    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos).
+    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos), C(group/daytwo.talos.locked).
     support: full
     membership:
       - daytwo.talos.talos
+      - daytwo.talos.locked
   async:
     description: Can be run with C(async), without live progress.
     support: full

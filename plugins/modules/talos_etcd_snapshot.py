@@ -10,56 +10,10 @@ description:
   - Streams a snapshot from a healthy member to the controller, checks its digest, and only then puts it in place, with mode 0600. After any failure, an earlier file is as it was and no new one is left.
   - A manifest is written beside it, with C(.json) added to the name. The snapshot itself is what C(talosctl etcd snapshot) writes.
   - Old snapshots are deleted only once a good current one is stored, and only those that this module named, for this cluster.
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
+  - daytwo.talos.policy
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
   dest:
     description:
       - The file to write or replace. If it is a folder or ends in a slash, a file named after the cluster and the time is made in it. Missing folders are created.
@@ -89,12 +43,14 @@ options:
     description:
       - The token from M(daytwo.talos.k8s_maintenance_lock). That lock is kept renewed while the snapshot is taken. Without one, no lock is needed.
     type: str
+    version_added: 0.2.0
   lock_duration:
     description:
       - How long each renewal of the lock lasts.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 2m
+    version_added: 0.2.0
   timeout:
     description:
       - How long the whole task may take.
@@ -106,10 +62,11 @@ attributes:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.
     support: full
   action_group:
-    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos).
+    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos), C(group/daytwo.talos.locked).
     support: full
     membership:
       - daytwo.talos.talos
+      - daytwo.talos.locked
   async:
     description: Can be run with C(async), without live progress.
     support: full

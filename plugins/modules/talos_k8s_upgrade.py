@@ -10,149 +10,12 @@ description:
   - 'Goes one minor at a time: API servers, controller managers and schedulers node by node, then kube-proxy and the other bootstrap manifests, then the kubelets. Each is verified by what really runs. Nothing reboots.'
   - Before the first change it checks Talos's support, version skew, and removed flags and APIs, and pulls every image. Only the images' versions change, and a staged config is kept.
   - It holds the maintenance lock, can be stopped at any point and run again, and changes nothing on a cluster that is up to date.
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
+  - daytwo.talos.policy
+  - daytwo.talos.lock
+  - daytwo.talos.drain
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
-  lock_token:
-    description:
-      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end.
-    type: str
-  lock_duration:
-    description:
-      - How long the lock outlives a run that was killed.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: 2m
-  lock_wait:
-    description:
-      - How long to wait for another run's lock before failing as C(locked). The default is all of O(timeout).
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  delete_options:
-    description:
-      - Which pods may be deleted, and how, as in C(kubernetes.core.k8s_drain).
-    type: dict
-    suboptions:
-      terminate_grace_period:
-        description:
-          - Seconds that each pod gets to stop, instead of its own grace period. V(0) deletes at once, and a negative number keeps the pod's own.
-        type: int
-      force:
-        description:
-          - Evict pods that no controller would recreate.
-        type: bool
-        default: false
-      ignore_daemonsets:
-        description:
-          - Leave DaemonSet pods running instead of refusing the drain. The default is V(false) in M(daytwo.talos.k8s_safe_drain), and V(true) in all other modules.
-        type: bool
-      delete_emptydir_data:
-        description:
-          - Evict pods with emptyDir volumes, whose data is lost. The default is V(false) in the C(k8s_*) modules, and V(true) in those that take a node down.
-        type: bool
-      disable_eviction:
-        description:
-          - Delete pods instead of evicting them, which overrides their disruption budgets.
-        type: bool
-        default: false
-      wait_timeout:
-        description:
-          - How long the drain may take before it fails. V(0) sets no limit besides the module's timeout.
-          - Seconds, or a duration such as V(90s) or V(10m).
-        type: str
-      wait_sleep:
-        description:
-          - 'Accepted and ignored: the drain watches, and does not poll.'
-        type: int
-  keep_available:
-    description:
-      - Keep one pod of each workload with several replicas Ready throughout, even with no budget. It gives way, with a C(downtime) warning, where a workload has nowhere to go.
-    type: bool
-    default: true
-  wait_for_replacements:
-    description:
-      - End the drain only when the pods that can move are Ready elsewhere, and the uncordon only when those that waited are back.
-    type: bool
-    default: true
-  surge:
-    description:
-      - Move a single-replica Deployment by starting a second copy first, without writing to the Deployment. This also gets past a budget that allows no downtime.
-    type: bool
-    default: false
-  rules:
-    description:
-      - Special treatment for some pods. The first rule that matches a pod decides.
-    type: list
-    elements: dict
-    suboptions:
-      namespaces:
-        description:
-          - The namespaces whose pods the rule is for. The default is all.
-        type: list
-        elements: str
-        aliases: [namespace]
-      selector:
-        description:
-          - A label selector for the pods, such as V(app=db,tier!=cache). The default is all.
-        type: str
-      action:
-        description:
-          - V(skip) leaves the pods on the node, and V(wait) lets them run to completion.
-        type: str
-        default: evict
-        choices: [evict, skip, wait]
-      order:
-        description:
-          - Pods of a lower order are gone before those of a higher one are evicted. Pods with no rule have order 0.
-        type: int
-        default: 0
   version:
     description:
       - The Kubernetes version to end on, such as V(v1.32.4).
@@ -162,11 +25,6 @@ options:
   via:
     description:
       - The versions to pass through, one for each minor on the way. The default for each is the newest that a Talos release came with.
-    type: list
-    elements: str
-  skip:
-    description:
-      - Workers to leave on their version, by address or name.
     type: list
     elements: str
   pin:
@@ -205,6 +63,22 @@ options:
       - The most workers whose kubelets restart together, as a count or a percentage. The first worker goes alone, and so does each that is drained.
     type: str
     default: "1"
+  component_timeout:
+    description:
+      - How long one component on one node may take to be Ready on its new version.
+      - Seconds, or a duration such as V(90s) or V(10m).
+    type: str
+    default: 5m
+  skip:
+    description:
+      - Workers to leave on their version, by address or name.
+    type: list
+    elements: str
+  until:
+    description:
+      - Stop after the minor of this version. The later ones are still checked, and their images pulled.
+    type: str
+    version_added: 0.2.0
   gates:
     description:
       - Further conditions, as for M(daytwo.talos.talos_health).
@@ -274,12 +148,6 @@ options:
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 10m
-  component_timeout:
-    description:
-      - How long one component on one node may take to be Ready on its new version.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: 5m
   timeout:
     description:
       - How long the whole task may take, the wait for the lock included.
@@ -291,10 +159,11 @@ attributes:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.
     support: full
   action_group:
-    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos).
+    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos), C(group/daytwo.talos.locked).
     support: full
     membership:
       - daytwo.talos.talos
+      - daytwo.talos.locked
   async:
     description: Can be run with C(async), without live progress.
     support: full
@@ -371,6 +240,127 @@ hops:
           description:
             - Whether it was made and verified in this run.
           type: bool
+nodes:
+  description:
+    - One entry per node, with Kubernetes versions.
+  type: list
+  elements: dict
+  returned: always
+  contains:
+    name:
+      description:
+        - The Kubernetes node name.
+      type: str
+    address:
+      description:
+        - Where its Talos API is reached.
+      type: str
+    role:
+      description:
+        - V(controlplane) or V(worker).
+      type: str
+    status:
+      description:
+        - V(unchanged); V(pending) if it has yet to go down, as in check mode; V(done); V(released) if only our cordon was left to lift; or V(failed).
+      type: str
+    action:
+      description:
+        - What it goes down for, such as V(upgrade), V(reboot) or V(rollback).
+      type: str
+    from:
+      description:
+        - The Talos version before.
+      type: str
+    to:
+      description:
+        - The version wanted. Empty for a rollback that has yet to happen.
+      type: str
+    version:
+      description:
+        - The version that it was last seen running.
+      type: str
+    schematic:
+      description:
+        - The schematic that it was last seen running.
+      type: str
+    image:
+      description:
+        - The installer image, for an upgrade.
+      type: str
+    diagnosis:
+      description:
+        - What the node says of its trouble.
+      type: dict
+      returned: when the node did not come back right
+      contains:
+        address:
+          description:
+            - The node's address.
+          type: str
+        reachable:
+          description:
+            - Whether its Talos API answered.
+          type: bool
+        stage:
+          description:
+            - Such as V(booting) or V(running).
+          type: str
+        ready:
+          description:
+            - Whether Talos is running with every condition met.
+          type: bool
+        unmet_conditions:
+          description:
+            - What keeps it from being ready.
+          type: list
+          elements: str
+        failing_services:
+          description:
+            - The services that do not run, or fail their health check.
+          type: list
+          elements: dict
+          contains:
+            name:
+              description:
+                - The service's name.
+              type: str
+            state:
+              description:
+                - Such as V(Waiting), V(Running) or V(Failed).
+              type: str
+            message:
+              description:
+                - Its failed health check, or else its last change of state.
+              type: str
+            log:
+              description:
+                - The end of its log.
+              type: list
+              elements: str
+        events:
+          description:
+            - Its last events since it booted, oldest first.
+          type: list
+          elements: dict
+          contains:
+            kind:
+              description:
+                - Such as V(Sequence), V(ServiceState) or V(MachineStatus).
+              type: str
+            message:
+              description:
+                - What happened.
+              type: str
+        kernel_log:
+          description:
+            - The end of the kernel log, to which Talos itself writes. Empty for a node that is ready.
+          type: list
+          elements: str
+        errors:
+          description:
+            - What could not be read, and why.
+          type: list
+          elements: str
 manifests:
   description:
     - The objects that differ from the bootstrap manifests, and what becomes of each.

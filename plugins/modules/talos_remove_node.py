@@ -10,165 +10,13 @@ description:
   - Under the cluster's lock, it drains each node, takes it out of etcd, wipes it, and deletes its Node. A rerun does what is left.
   - If the drain of a Ready node fails, the node is left intact. If that of a node that is not Ready fails, the task warns and goes on, after two minutes at most, since its pods cannot stop. A volume with its only copy on the node stops both.
   - A machine that does not answer is not wiped. It is removed only if its kubelet is silent too, and its etcd member only by O(member_id).
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
+  - daytwo.talos.policy
+  - daytwo.talos.lock
+  - daytwo.talos.drain
+  - daytwo.talos.reboot
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
-  lock_token:
-    description:
-      - The token of a lock that M(daytwo.talos.k8s_maintenance_lock) took. Without one, the task takes the lock itself. Every module but that one releases it at its end.
-    type: str
-  lock_duration:
-    description:
-      - How long the lock outlives a run that was killed.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: 2m
-  lock_wait:
-    description:
-      - How long to wait for another run's lock before failing as C(locked). The default is all of O(timeout).
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  delete_options:
-    description:
-      - Which pods may be deleted, and how, as in C(kubernetes.core.k8s_drain).
-    type: dict
-    suboptions:
-      terminate_grace_period:
-        description:
-          - Seconds that each pod gets to stop, instead of its own grace period. V(0) deletes at once, and a negative number keeps the pod's own.
-        type: int
-      force:
-        description:
-          - Evict pods that no controller would recreate.
-        type: bool
-        default: false
-      ignore_daemonsets:
-        description:
-          - Leave DaemonSet pods running instead of refusing the drain. The default is V(false) in M(daytwo.talos.k8s_safe_drain), and V(true) in all other modules.
-        type: bool
-      delete_emptydir_data:
-        description:
-          - Evict pods with emptyDir volumes, whose data is lost. The default is V(false) in the C(k8s_*) modules, and V(true) in those that take a node down.
-        type: bool
-      disable_eviction:
-        description:
-          - Delete pods instead of evicting them, which overrides their disruption budgets.
-        type: bool
-        default: false
-      wait_timeout:
-        description:
-          - How long the drain may take before it fails. V(0) sets no limit besides the module's timeout.
-          - Seconds, or a duration such as V(90s) or V(10m).
-        type: str
-      wait_sleep:
-        description:
-          - 'Accepted and ignored: the drain watches, and does not poll.'
-        type: int
-  keep_available:
-    description:
-      - Keep one pod of each workload with several replicas Ready throughout, even with no budget. It gives way, with a C(downtime) warning, where a workload has nowhere to go.
-    type: bool
-    default: true
-  wait_for_replacements:
-    description:
-      - End the drain only when the pods that can move are Ready elsewhere, and the uncordon only when those that waited are back.
-    type: bool
-    default: true
-  surge:
-    description:
-      - Move a single-replica Deployment by starting a second copy first, without writing to the Deployment. This also gets past a budget that allows no downtime.
-    type: bool
-    default: false
-  rules:
-    description:
-      - Special treatment for some pods. The first rule that matches a pod decides.
-    type: list
-    elements: dict
-    suboptions:
-      namespaces:
-        description:
-          - The namespaces whose pods the rule is for. The default is all.
-        type: list
-        elements: str
-        aliases: [namespace]
-      selector:
-        description:
-          - A label selector for the pods, such as V(app=db,tier!=cache). The default is all.
-        type: str
-      action:
-        description:
-          - V(skip) leaves the pods on the node, and V(wait) lets them run to completion.
-        type: str
-        default: evict
-        choices: [evict, skip, wait]
-      order:
-        description:
-          - Pods of a lower order are gone before those of a higher one are evicted. Pods with no rule have order 0.
-        type: int
-        default: 0
-  drain:
-    description:
-      - Whether to drain a node before it goes down. The drain may take 15 minutes before a reboot and 10 before a reset or removal, or O(delete_options.wait_timeout).
-    type: bool
-    default: true
-  owner:
-    description:
-      - Whose cordon it is. Only cordons of this owner are ever lifted.
-    type: str
-    default: talos_maintenance
-  reboot_timeout:
-    description:
-      - How long a node may take to install, boot and become Ready.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: 20m
   user_disks:
     description:
       - Further disks to wipe, such as V(/dev/sdb). By default only the system disk is touched.
@@ -201,6 +49,7 @@ options:
       - Make every check and drain the nodes, then stop. The same task without it goes on from there.
     type: bool
     default: false
+    version_added: 0.2.0
   timeout:
     description:
       - How long the whole task may take.
@@ -212,10 +61,12 @@ attributes:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.
     support: full
   action_group:
-    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos).
+    description: Takes the C(module_defaults) of C(group/daytwo.talos.talos), C(group/daytwo.talos.locked), C(group/daytwo.talos.draining).
     support: full
     membership:
       - daytwo.talos.talos
+      - daytwo.talos.locked
+      - daytwo.talos.draining
   async:
     description: Can be run with C(async), without live progress.
     support: full

@@ -7,58 +7,12 @@ DOCUMENTATION = r"""
 module: talos_upgrade_route
 short_description: Plan the way to a Talos and a Kubernetes version together
 description:
-  - Orders the Talos and Kubernetes minors so that each node's Talos supports the running Kubernetes at every moment. The role C(upgrade_cluster) follows the result.
+  - Orders the Talos and Kubernetes minors so that each node's Talos supports the running Kubernetes at every moment. M(daytwo.talos.talos_upgrade_cluster_plan) turns it into waves.
   - It also looks for flags and APIs in use that any Kubernetes version on the way removes. It changes nothing, and needs the role C(os:admin).
+extends_documentation_fragment:
+  - daytwo.talos.talos_access
+  - daytwo.talos.policy
 options:
-  talosconfig:
-    description:
-      - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
-    type: path
-  talosconfig_content:
-    description:
-      - The talosconfig itself, as from a vault, instead of a path.
-    type: str
-  endpoints:
-    description:
-      - Talos endpoints to use instead of those in the talosconfig. When they fail, the control plane nodes are tried.
-    type: list
-    elements: str
-  kubeconfig_content:
-    description:
-      - The kubeconfig itself, instead of a path.
-    type: str
-  cluster_name:
-    description:
-      - The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name).
-    type: str
-  connect_timeout:
-    description:
-      - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-  context:
-    description:
-      - The talosconfig's context. The default is its current one.
-    type: str
-    aliases: [talos_context]
-  kubeconfig:
-    description:
-      - Path of the kubeconfig. The default is the host's variable of that name, then E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG). With none, one is fetched from Talos and kept in memory.
-    type: path
-  kube_context:
-    description:
-      - The kubeconfig's context. The default is its current one.
-    type: str
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
   talos_version:
     description:
       - The Talos version to end on.
@@ -154,7 +108,7 @@ hops:
       type: str
 legs:
   description:
-    - 'The same, with consecutive hops of one kind joined: one for each call of a role.'
+    - 'The same, with consecutive hops of one kind joined: one for each call of the role C(rolling_upgrade) or C(upgrade_kubernetes).'
   type: list
   elements: dict
   returned: always

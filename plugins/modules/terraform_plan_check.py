@@ -10,17 +10,9 @@ description:
   - Fails unless the plan replaces every address in O(replace), and touches nothing else but those in O(allow).
   - A change to the machine secrets always fails, whatever O(allow) and O(accept) say.
   - It runs no program and contacts nothing. Apply the same saved plan afterwards, since a new one may differ.
+extends_documentation_fragment:
+  - daytwo.talos.policy
 options:
-  accept:
-    description:
-      - Finding codes that are to be warnings instead of blockers. V(code:object) accepts a finding for one object or node only.
-    type: list
-    elements: str
-  refuse:
-    description:
-      - Finding codes that are to be blockers instead of warnings. V(code:object) refuses a finding for one object or node only.
-    type: list
-    elements: str
   plan_json:
     description:
       - Path of a file that holds the output of C(tofu show -json PLAN) or C(terraform show -json PLAN).

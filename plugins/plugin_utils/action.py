@@ -14,7 +14,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, extra_vars, files, host, inputs, interrupt, protocol, renewer
+from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, extra_vars, files, host, inputs, interrupt, protocol, renewer, role_run
 
 PROBE = 'echo; echo "$(uname -s) $(uname -m) ${DAYTWO_TALOS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/daytwo-talos}"'
 
@@ -34,16 +34,27 @@ class BinaryAction(ActionBase):
         result = super().run(tmp, self._vars)
         self._host = str(self._vars.get("inventory_hostname", "localhost"))
         self._in_role = files.in_our_role(self._task)
-        if mistake := extra_vars.cut_short():
+        self._roll = self._variable("__roll_context") if role_run.is_own(self._task) else None
+        result.update(self._attempt())
+        return self._conclude(result) if self._roll else dict(result)
+
+    def _attempt(self) -> dict[str, Any]:
+        # The report is what explains the mistake.
+        if self.MODULE != role_run.REPORT and (mistake := extra_vars.cut_short()):
             return protocol.failure("invalid_argument", mistake)
 
         changes = not self.READ_ONLY and not self._task.check_mode
         releases_lock = self.MODULE == "k8s_maintenance_lock" and self._task.args.get("state") == "absent"
         try:
             with interrupt.working(self._host, self.MODULE, changes=changes, in_role=self._in_role, releases_lock=releases_lock):
-                return {**result, **self._dispatch()}
+                return self._dispatch()
         except binary.NoBinary as error:
             return protocol.failure("binary_missing", error.message)
+
+    def _conclude(self, result: dict[str, Any]) -> dict[str, Any]:
+        if self.MODULE == role_run.START:
+            result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
+        return role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
 
     def _dispatch(self) -> dict[str, Any]:
         connected_locally = self._connection.transport.rpartition(".")[2] == "local"
@@ -104,9 +115,12 @@ class BinaryAction(ActionBase):
 
     def _say(self, line: str) -> None:
         interrupt.progress(self._host, line)
-        machine_readable = constants.DEFAULT_STDOUT_CALLBACK.endswith(("json", "jsonl"))
+        line = role_run.prefix(self._roll) + line if self._roll else line
         # Progress reaches AWX as events of no host, so the line itself names it.
-        Display().display(f"  {line}" if self._host == "localhost" else f"  [{self._host}] {line}", stderr=machine_readable)
+        self._show(f"  {line}" if self._host == "localhost" else f"  [{self._host}] {line}")
+
+    def _show(self, text: str) -> None:
+        Display().display(text, stderr=constants.DEFAULT_STDOUT_CALLBACK.endswith(("json", "jsonl")))
 
     def _launch(self, arguments: dict[str, Any], environment: dict[str, str]) -> dict[str, Any]:
         """Take Ansible's usual route, which async and SSH need, with a small script in the place of the binary."""

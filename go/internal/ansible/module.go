@@ -20,6 +20,8 @@ type Module[O, R any] struct {
 	Notes       []string
 	// Examples is a YAML list of tasks.
 	Examples string
+	// Added is the release that brought the module, if not the first.
+	Added string
 	// ReadOnly says that the module never changes anything.
 	ReadOnly bool
 	// Diff says that the module calls SetDiff or AddDiff.
@@ -40,6 +42,7 @@ type Definition struct {
 	Description []string
 	Notes       []string
 	Examples    string
+	Added       string
 	ReadOnly    bool
 	Diff        bool
 	Result      reflect.Type
@@ -52,7 +55,7 @@ type Definition struct {
 func (m Module[O, R]) Definition() Definition {
 	return Definition{
 		Name: m.Name, Summary: m.Summary, Description: m.Description, Notes: m.Notes,
-		Examples: m.Examples, ReadOnly: m.ReadOnly, Diff: m.Diff,
+		Examples: m.Examples, Added: m.Added, ReadOnly: m.ReadOnly, Diff: m.Diff,
 		Result:  reflect.TypeFor[R](),
 		options: reflect.TypeFor[O](),
 		run: func(ctx context.Context, call *Call, opts, result any) error {
@@ -86,6 +89,26 @@ func (d Definition) Group() string {
 	}
 
 	return ""
+}
+
+// Groups lists all action groups of the module. Beside its family, a talos_ module is in locked
+// if it can work under a caller's lock, and in draining if it drains nodes before they go down.
+func (d Definition) Groups() []string {
+	family := d.Group()
+	if family == "" {
+		return nil
+	}
+
+	groups := []string{family}
+
+	for _, group := range [][]string{{"locked", "lock_token", "lock_duration"}, {"draining", "delete_options", "drain", "reboot_timeout"}} {
+		lacks := func(name string) bool { _, found := findOption(d.Options(), name); return !found }
+		if family == "talos" && !slices.ContainsFunc(group[1:], lacks) {
+			groups = append(groups, group[0])
+		}
+	}
+
+	return groups
 }
 
 // Registry holds modules by name.

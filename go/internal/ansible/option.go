@@ -9,7 +9,7 @@ import (
 )
 
 // Option is one option, as a struct field's tags declare it: option (its name),
-// doc, aliases and choices (comma-separated), default, and required, secret and
+// doc, aliases and choices (comma-separated), default, added, and required, secret and
 // path (each "true"). An option that names input files has the
 // tag file, so that they are found as Ansible finds them: config for machine configs and
 // patches, which may be templates, credentials, text, or binary. Embedded structs add their options to the parent's.
@@ -24,6 +24,8 @@ type Option struct {
 	Path     bool
 	File     string
 	Type     reflect.Type
+	// Added is the release that brought the option, if not the first.
+	Added string
 
 	index []int
 }
@@ -68,6 +70,7 @@ func optionsOf(structType reflect.Type) []Option {
 				Path:     field.Tag.Get("path") == "true",
 				File:     field.Tag.Get("file"),
 				Type:     field.Type,
+				Added:    field.Tag.Get("added"),
 				index:    field.Index,
 			})
 		}

@@ -112,13 +112,8 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 		}
 	}
 
-	if timeout, _ := timeoutOf(opts); timeout > 0 {
+	if timeout := deadlineOf(opts, call.given); timeout > 0 {
 		var stop context.CancelFunc
-
-		// A pause that the user asked for is not time spent waiting.
-		if pausing, ok := opts.(interface{ ExtraTime() time.Duration }); ok {
-			timeout += pausing.ExtraTime()
-		}
 
 		ctx, stop = wait.WithTimeout(ctx, timeout)
 		defer stop()
@@ -178,15 +173,4 @@ func explain(ctx context.Context, err error) error {
 	default:
 		return finding.Failf(finding.Timeout, "The timeout ran out: %w", err)
 	}
-}
-
-func timeoutOf(opts any) (time.Duration, bool) {
-	value := reflect.ValueOf(opts).Elem()
-
-	option, ok := findOption(optionsOf(value.Type()), "timeout")
-	if !ok || option.Type != durationType {
-		return 0, false
-	}
-
-	return time.Duration(value.FieldByIndex(option.index).Int()), true
 }

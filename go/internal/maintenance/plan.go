@@ -43,6 +43,7 @@ type Pass struct {
 type Wave struct {
 	Number     int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
 	Role       string            `json:"role" doc:"The role whose action does the wave."`
+	Of         int               `json:"of" doc:"The number of waves in the plan."`
 	Nodes      []string          `json:"nodes" doc:"The nodes' names."`
 	Action     string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
 	Reboots    bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
@@ -51,6 +52,7 @@ type Wave struct {
 	Images     map[string]string `json:"images" doc:"By node, the installer image."`
 	BootIDs    map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
 	Unfinished []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
+	Options    map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
 	Accept     []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
 }
 
@@ -141,6 +143,7 @@ func (p *Plan) addReleases(released []Subject) {
 // Finish numbers the waves and draws the table. It can be called again after a change.
 func (p *Plan) Finish() {
 	p.Waves = 0
+	total := len(p.allWaves())
 
 	for i := range p.Passes {
 		pass := &p.Passes[i]
@@ -149,7 +152,7 @@ func (p *Plan) Finish() {
 		for j := range pass.Waves {
 			p.Waves++
 			wave := &pass.Waves[j]
-			wave.Number, wave.Role = p.Waves, cmp.Or(wave.Role, p.Operation)
+			wave.Number, wave.Of, wave.Role = p.Waves, total, cmp.Or(wave.Role, p.Operation)
 			pass.Order = append(pass.Order, wave.Nodes...)
 		}
 	}

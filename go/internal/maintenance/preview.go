@@ -87,6 +87,8 @@ func Preview(
 
 		result.addPass(pass.Version, waves)
 		result.Target = pass.Version
+		// The order that was shown is that of the pass at hand.
+		scheduler.shape.Order = nil
 	}
 
 	result.addReleases(released)

@@ -1,3 +1,4 @@
 ---
-# Both callers set it. The default lets this role be loaded on its own, as linters do.
+# Every caller sets both. The defaults let this role be loaded on its own, as linters do.
 roll_name: rolling_upgrade
+roll_settings: {}

@@ -1,27 +1,27 @@
 ---
 - name: Look at the window
   ansible.builtin.include_tasks: window.yml
-  when: __roll_window | length > 0 and not __roll_paused
+  when: __roll_schedule.window | length > 0 and not __roll_paused
 
 - name: Ask before the wave
   ansible.builtin.include_tasks: confirm.yml
   vars:
     __roll_question: Go on with {{ roll_wave.nodes | join(', ') }}?
-  when: __roll_confirm_waves | bool and not __roll_paused
+  when: __roll_schedule.confirm_waves and not __roll_paused
 
 - name: See the wave through
   when: not __roll_paused
   block:
     - name: Run the hooks that come before the reboot
       ansible.builtin.include_tasks: before_reboot.yml
-      when: __roll_hooks.before_wave is defined or __roll_hooks.before_reboot is defined
+      when: __roll_schedule.hooks.before_wave + __roll_schedule.hooks.before_reboot != []
 
     - name: Do the wave
       ansible.builtin.include_tasks: wave.yml
 
   always:
     - name: Run the after_wave hooks
-      ansible.builtin.include_tasks: "{{ __roll_hook | expanduser | realpath }}"
-      loop: "{{ [__roll_hooks.after_wave | default([])] | flatten }}"
+      ansible.builtin.include_tasks: "{{ __roll_hook }}"
+      loop: "{{ __roll_schedule.hooks.after_wave }}"
       loop_control:
         loop_var: __roll_hook

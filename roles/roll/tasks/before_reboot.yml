@@ -3,40 +3,35 @@
   block:
     - name: Renew the lock, so that no hook runs without it
       daytwo.talos.k8s_maintenance_lock:
-        lock_token: "{{ __roll_lock.lock_token }}"
-        lock_duration: "{{ __roll_lock_duration }}"
-      when: __roll_lock.lock_token | length > 0
+        lock_token: "{{ __roll_held.lock_token }}"
+        lock_duration: "{{ __roll_held.lock_duration }}"
+      when: __roll_held.lock_token | length > 0
 
     - name: Run the before_wave hooks
-      ansible.builtin.include_tasks: "{{ __roll_hook | expanduser | realpath }}"
-      loop: "{{ [__roll_hooks.before_wave | default([])] | flatten }}"
+      ansible.builtin.include_tasks: "{{ __roll_hook }}"
+      loop: "{{ __roll_schedule.hooks.before_wave }}"
       loop_control:
         loop_var: __roll_hook
 
     - name: Run the before_reboot hooks on drained nodes
-      when: __roll_hooks.before_reboot is defined and roll_wave.action != 'release'
+      when: roll_wave.reboots and __roll_schedule.hooks.before_reboot | length > 0
       block:
         - name: Drain the nodes
-          ansible.builtin.include_tasks: "{{ roll_name }}/take_down.yml"
+          ansible.builtin.import_tasks: "{{ role_path }}/../{{ __roll_role }}/tasks/act.yml"
           vars:
             __roll_drain_only: true
 
-        - name: Keep the drain's results
-          ansible.builtin.set_fact:
-            __roll_results: "{{ __roll_results + [__roll_step] }}"
-
         - name: Run the before_reboot hooks
-          ansible.builtin.include_tasks: "{{ __roll_hook | expanduser | realpath }}"
-          loop: "{{ [__roll_hooks.before_reboot] | flatten }}"
+          ansible.builtin.include_tasks: "{{ __roll_hook }}"
+          loop: "{{ __roll_schedule.hooks.before_reboot }}"
           loop_control:
             loop_var: __roll_hook
-  rescue:
-    - name: Note what failed
-      ansible.builtin.set_fact:
-        roll_failed: true
-        __roll_failure: "{{ ansible_failed_result }}"
 
-    - name: Stop the roll
+  rescue:
+    - name: Note what failed, for the after_wave hooks
+      ansible.builtin.import_tasks: failure.yml
+
+    - name: Stop the run
       ansible.builtin.fail:
         msg: >-
           {{ roll_wave.nodes | join(', ') }} did not go down. A node that was drained for the hook stays cordoned until the next run.

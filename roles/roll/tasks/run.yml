@@ -1,22 +1,40 @@
 ---
-- name: Ask before starting
-  ansible.builtin.include_tasks: confirm.yml
-  vars:
-    __roll_question: Follow this plan?
-  when: __roll_confirm | bool and not ansible_check_mode
-
-- name: Look at the window
-  ansible.builtin.include_tasks: window.yml
-  when: __roll_window | length > 0
-
-- name: Check the gates, as the real run would
-  daytwo.talos.talos_health:
-    baseline: record
-    unfinished: "{{ __roll_plan.unfinished }}"
+- name: Roll
   module_defaults:
-    daytwo.talos.talos_health: "{{ __roll_gating }}"
-  when: ansible_check_mode
+    group/daytwo.talos.talos: "{{ __roll_access | combine(__roll_policy) }}"
+    group/daytwo.talos.k8s: "{{ __roll_access }}"
+    group/daytwo.talos.locked: "{{ __roll_held }}"
+    group/daytwo.talos.draining: "{{ __roll_own.drain | default({}) }}"
+    daytwo.talos.roll_report: "{{ __roll_access }}"
+  block:
+    - name: Plan
+      tags: ["{{ __roll_tag_plan }}", "{{ __roll_tag_prepull }}"]
+      block:
+        - name: Check the variables, and find the cluster
+          daytwo.talos.talos_run_start:
+            settings: "{{ roll_settings }}"
+            variables: "{{ __roll_variables }}"
+            hosts: "{{ query('daytwo.talos.cluster_hosts', '__roll_host') }}"
+          register: __roll_start
 
-- name: Work under the lock
-  ansible.builtin.include_tasks: locked.yml
-  when: not ansible_check_mode and not __roll_paused
+        - name: Plan the whole run
+          ansible.builtin.import_tasks: "{{ __roll_tasks }}/plan.yml"
+          when: not __roll_start.idle
+
+    # The whole run pulls under the lock, once it is confirmed and its window is open.
+    - name: Pull the images, and do no more
+      ansible.builtin.import_tasks: pull.yml
+      when: "'prepull' in ansible_run_tags"
+      tags: [never, prepull]
+
+    - name: Follow the plan
+      ansible.builtin.include_tasks: "{{ 'locked.yml' if __roll_plan.pending and not (__roll_start.attended or ansible_check_mode) else 'attended.yml' }}"
+      when: not __roll_start.idle
+
+    - name: Sum up
+      ansible.builtin.import_tasks: summary.yml
+
+  rescue:
+    - name: Say why the run stopped
+      ansible.builtin.import_tasks: failed.yml
+      tags: ["{{ __roll_tag_plan }}", "{{ __roll_tag_prepull }}"]

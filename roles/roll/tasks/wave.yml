@@ -1,20 +1,29 @@
 ---
-- name: Take the nodes down and verify them
+- name: Do the wave
   block:
-    - name: Take the nodes down
-      ansible.builtin.import_tasks: "{{ roll_name }}/take_down.yml"
+    - name: Act
+      ansible.builtin.import_tasks: "{{ role_path }}/../{{ __roll_role }}/tasks/act.yml"
 
     - name: Check the gates after {{ roll_wave.nodes | join(', ') }}
       daytwo.talos.talos_health:
         baseline: compare
-        since: "{{ __roll_step.back_at }}"
-        soak: "{{ __roll_soak }}"
+        since: "{{ __roll_step.back_at | default('') }}"
+        soak: "{{ __roll_request.canary_soak if roll_wave.canary and 'canary_soak' in __roll_request else __roll_schedule.soak }}"
         unfinished: "{{ roll_wave.unfinished }}"
+        accept: "{{ __roll_policy.accept + roll_wave.accept }}"
       register: __roll_health
 
-    - name: Keep the wave's results
-      ansible.builtin.set_fact:
-        __roll_results: "{{ __roll_results + [__roll_step, __roll_health] }}"
   rescue:
-    - name: Deal with the failed wave
-      ansible.builtin.include_tasks: wave_failed.yml
+    - name: Note what failed
+      ansible.builtin.import_tasks: failure.yml
+
+    - name: Undo the wave
+      ansible.builtin.include_tasks: "{{ role_path }}/../{{ __roll_role }}/tasks/undo.yml"
+      vars:
+        # The action's whole result, which was cut short if it was the action that failed.
+        __roll_acted: "{{ __roll_failure if __roll_step.logged | default(false) else __roll_step }}"
+      when: (role_path ~ '/../' ~ __roll_role ~ '/tasks/undo.yml') is file
+
+    - name: Stop the run
+      ansible.builtin.fail:
+        msg: No further node is touched.

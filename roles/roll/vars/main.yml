@@ -1,62 +1,44 @@
 ---
-# The calling role's variables, which carry its name as their prefix.
-__roll_hooks: "{{ lookup('ansible.builtin.vars', roll_name ~ '_hooks') }}"
-__roll_window: "{{ lookup('ansible.builtin.vars', roll_name ~ '_window') }}"
-__roll_confirm: "{{ lookup('ansible.builtin.vars', roll_name ~ '_confirm') }}"
-__roll_confirm_waves: "{{ lookup('ansible.builtin.vars', roll_name ~ '_confirm_waves') }}"
-__roll_gates: "{{ lookup('ansible.builtin.vars', roll_name ~ '_gates') }}"
-__roll_soak: "{{ lookup('ansible.builtin.vars', roll_name ~ '_soak') }}"
-__roll_health_timeout: "{{ lookup('ansible.builtin.vars', roll_name ~ '_health_timeout') }}"
-__roll_report: "{{ lookup('ansible.builtin.vars', roll_name ~ '_report') }}"
-__roll_resume: "{{ lookup('ansible.builtin.vars', roll_name ~ '_resume') }}"
-__roll_reboot_mode: "{{ lookup('ansible.builtin.vars', roll_name ~ '_reboot_mode') }}"
-__roll_accept: "{{ lookup('ansible.builtin.vars', roll_name ~ '_accept') }}"
-__roll_refuse: "{{ lookup('ansible.builtin.vars', roll_name ~ '_refuse') }}"
-__roll_lock_duration: "{{ lookup('ansible.builtin.vars', roll_name ~ '_lock_duration') }}"
-__roll_lock_wait: "{{ lookup('ansible.builtin.vars', roll_name ~ '_lock_wait') }}"
-__roll_given_token: "{{ lookup('ansible.builtin.vars', roll_name ~ '_lock_token') }}"
-__roll_given_endpoints: "{{ lookup('ansible.builtin.vars', roll_name ~ '_endpoints') }}"
+__roll_tasks: "{{ role_path }}/../{{ roll_name }}/tasks"
 
-# Without these the roll takes a shorter way, since Ansible spends time and a line of the log on each task that it skips.
-__roll_attended: "{{ __roll_hooks | length > 0 or __roll_window | length > 0 or __roll_confirm | bool or __roll_confirm_waves | bool }}"
+# The tasks that lead up to the pull have its tag, and still have to run under --skip-tags prepull.
+__roll_tag_plan: "{{ 'daytwo_talos' if 'plan' in ansible_skip_tags else 'plan' }}"
+__roll_tag_prepull: "{{ 'daytwo_talos' if 'prepull' in ansible_skip_tags else 'prepull' }}"
 
-__roll_access:
-  talosconfig: "{{ lookup('ansible.builtin.vars', roll_name ~ '_talosconfig') }}"
-  talosconfig_content: "{{ lookup('ansible.builtin.vars', roll_name ~ '_talosconfig_content') }}"
-  kubeconfig: "{{ lookup('ansible.builtin.vars', roll_name ~ '_kubeconfig') }}"
-  kubeconfig_content: "{{ lookup('ansible.builtin.vars', roll_name ~ '_kubeconfig_content') }}"
-  kube_context: "{{ lookup('ansible.builtin.vars', roll_name ~ '_kube_context') }}"
-  connect_timeout: "{{ lookup('ansible.builtin.vars', roll_name ~ '_connect_timeout') }}"
-  talos_context: "{{ lookup('ansible.builtin.vars', roll_name ~ '_context') }}"
-  # The plan adds the control plane nodes, so that no later task depends on a VIP.
-  endpoints: "{{ __roll_endpoints or __roll_given_endpoints }}"
+__roll_this_host:
+  run: "{{ role_uuid }}"
+  settings: "{{ roll_settings }}"
+  environment: "{{ environment | default([]) }}"
+__roll_variables: "{{ query('ansible.builtin.varnames', '^(' ~ __roll_roles | join('|') ~ ')_') }}"
+__roll_roles: "{{ [roll_name] + roll_settings.parts | default({}) | list }}"
 
-__roll_evacuation:
-  drain: "{{ lookup('ansible.builtin.vars', roll_name ~ '_drain') }}"
-  delete_options: "{{ lookup('ansible.builtin.vars', roll_name ~ '_delete_options') }}"
-  keep_available: "{{ lookup('ansible.builtin.vars', roll_name ~ '_keep_available') }}"
-  wait_for_replacements: "{{ lookup('ansible.builtin.vars', roll_name ~ '_wait_for_replacements') }}"
-  surge: "{{ lookup('ansible.builtin.vars', roll_name ~ '_surge') }}"
-  rules: "{{ lookup('ansible.builtin.vars', roll_name ~ '_rules') }}"
-  reboot_timeout: "{{ lookup('ansible.builtin.vars', roll_name ~ '_reboot_timeout') }}"
-  accept: "{{ lookup('ansible.builtin.vars', roll_name ~ '_accept') }}"
-  refuse: "{{ lookup('ansible.builtin.vars', roll_name ~ '_refuse') }}"
+# What an operation's task files forward. In a wave that one of the role's parts does, it is that part's.
+__roll_role: "{{ roll_wave.role | default(roll_name) }}"
+__roll_own: "{{ roll_settings.parts[__roll_role] | default(roll_settings) }}"
+__roll_request: "{{ __roll_own.request | default({}) }}"
+__roll_selection: "{{ roll_settings.selection | default({}) | combine(__roll_start.selection) }}"
+__roll_schedule: "{{ __roll_start.schedules[__roll_role] }}"
+# By node, the values that its own host has. Empty where the hosts stand for the whole cluster.
+__roll_hosts: "{{ dict(__roll_start.hosts | zip(__roll_start.hosts.values() | map('extract', hostvars, __roll_host_keys))) }}"
+__roll_host_keys: "{{ ['__roll_host', 'settings'] + (['parts', __roll_role] if __roll_role != roll_name else []) + ['host'] }}"
 
-__roll_selection:
-  nodes: "{{ lookup('ansible.builtin.vars', roll_name ~ '_nodes') }}"
-  selector: "{{ lookup('ansible.builtin.vars', roll_name ~ '_selector') }}"
-  skip: "{{ lookup('ansible.builtin.vars', roll_name ~ '_skip') }}"
-  skip_selector: "{{ lookup('ansible.builtin.vars', roll_name ~ '_skip_selector') }}"
-  batch_size: "{{ lookup('ansible.builtin.vars', roll_name ~ '_batch_size') }}"
-  canary: "{{ lookup('ansible.builtin.vars', roll_name ~ '_canary') }}"
-
+__roll_access: "{{ roll_settings.access | combine({'endpoints': __roll_plan.endpoints | default([]) or roll_settings.access.endpoints}) }}"
+__roll_policy: "{{ __roll_start.policy | default({}) }}"
 __roll_held:
-  lock_token: "{{ __roll_lock.lock_token }}"
-  lock_duration: "{{ __roll_lock_duration }}"
-
+  lock_token: "{{ __roll_lock.lock_token | default(roll_settings.lock.lock_token) }}"
+  lock_duration: "{{ roll_settings.lock.lock_duration }}"
 __roll_gating:
-  gates: "{{ __roll_gates }}"
-  exclude: "{{ __roll_first_plan.skipped }}"
-  timeout: "{{ __roll_health_timeout }}"
-  accept: "{{ __roll_accept }}"
-  refuse: "{{ __roll_refuse }}"
+  gates: "{{ __roll_start.gates }}"
+  timeout: "{{ __roll_schedule.health_timeout }}"
+  exclude: "{{ __roll_plan.exclude }}"
+
+# The action plugin keeps the whole result of each module for the report, and shows tables and progress.
+__roll_results: "{{ query('daytwo.talos.run_results') }}"
+__roll_plans: "{{ __roll_results | selectattr('wave_count', 'defined') }}"
+__roll_context:
+  role: "{{ roll_name }}"
+  wave: "{{ __roll_shown.waves[0].number + roll_wave.number - __roll_plan.hops[0].waves[0].number if roll_wave is defined else 0 }}"
+  waves: "{{ __roll_shown.waves[0].of if roll_wave is defined else 0 }}"
+  summarised: true
+  quiet: "{{ __roll_quiet | default(false) }}"
+  stop: "{{ __roll_stop | default(false) }}"

@@ -1,7 +1,8 @@
 ---
-- name: Roll through the cluster
-  ansible.builtin.include_role:
+- name: Reboot the nodes
+  ansible.builtin.import_role:
     name: daytwo.talos.roll
     rolespec_validate: false
   vars:
     roll_name: rolling_reboot
+    roll_settings: "{{ __rolling_reboot_settings }}"

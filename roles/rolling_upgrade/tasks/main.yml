@@ -1,7 +1,8 @@
 ---
-- name: Roll through the cluster
-  ansible.builtin.include_role:
+- name: Upgrade Talos
+  ansible.builtin.import_role:
     name: daytwo.talos.roll
     rolespec_validate: false
   vars:
     roll_name: rolling_upgrade
+    roll_settings: "{{ __rolling_upgrade_settings }}"

@@ -52,7 +52,7 @@ argument_specs:
       <<: {roll_shared: {description: Shared.}}
       roll_size: {type: int, default: 1, description: [Nodes, at once.]}`)
 
-	files, err := docgen.Render(root, modules("talos_a", "k8s_b", "terraform_c"))
+	files, err := docgen.Render(root, docgen.Collection{Modules: modules("talos_a", "k8s_b", "terraform_c")})
 	require.NoError(t, err)
 
 	for path, wanted := range map[string][]string{
@@ -82,13 +82,13 @@ argument_specs:
 func TestStaleFilesAreFoundAndMended(t *testing.T) {
 	root := t.TempDir()
 
-	before, err := docgen.Render(root, modules("talos_a", "talos_gone"))
+	before, err := docgen.Render(root, docgen.Collection{Modules: modules("talos_a", "talos_gone")})
 	require.NoError(t, err)
 	require.NoError(t, before.Write(root))
 	write(t, root, "plugins/action/talos_a.py", "edited")
 	write(t, root, "plugins/action/written.py", "not generated")
 
-	after, err := docgen.Render(root, modules("talos_a"))
+	after, err := docgen.Render(root, docgen.Collection{Modules: modules("talos_a")})
 	require.NoError(t, err)
 
 	stale, err := after.Stale(root)

@@ -26,6 +26,8 @@ type entry struct {
 	Choices     []string   `yaml:"choices,omitempty,flow"`
 	Aliases     []string   `yaml:"aliases,omitempty,flow"`
 	Returned    string     `yaml:"returned,omitempty"`
+	NoLog       bool       `yaml:"no_log,omitempty"`
+	Added       string     `yaml:"version_added,omitempty"`
 
 	// Modules, results and roles each have their own word for what an entry holds.
 	Suboptions entries `yaml:"suboptions,omitempty"`
@@ -95,7 +97,7 @@ func describeOptions(options []ansible.Option) entries {
 	for _, option := range options {
 		item := typed(option.Name, option.Doc, option.Type)
 		item.Required, item.Choices, item.Aliases = option.Required, option.Choices, option.Aliases
-		item.Suboptions = describeOptions(option.Suboptions())
+		item.Added, item.Suboptions = option.Added, describeOptions(option.Suboptions())
 
 		if option.Path && item.Type == "str" {
 			item.Type = "path"

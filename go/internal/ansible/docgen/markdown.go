@@ -130,8 +130,8 @@ func (p modulePage) markdown() string {
 		traits = "Supports check mode and `--diff`."
 	}
 
-	if group := p.definition.Group(); group != "" {
-		traits += " Action group: " + code(collection+"."+group) + "."
+	if groups := actionGroups(p.definition); len(groups) > 0 {
+		traits += " Action groups: " + code(groups...) + "."
 	}
 
 	d.paragraphs(traits)
@@ -160,6 +160,11 @@ func (p rolePage) markdown() string {
 	d.section("Variables")
 	d.table("Variable", "Type", "Default", "Meaning")
 	d.optionRows("", p.Options)
+
+	if p.Examples != "" {
+		d.section("Examples")
+		fmt.Fprintf(d, "\n```yaml\n%s```\n", p.Examples)
+	}
 
 	return d.String()
 }

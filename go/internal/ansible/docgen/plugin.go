@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -17,7 +18,9 @@ const collection = "daytwo.talos"
 type modulePage struct {
 	Module      string               `yaml:"module"`
 	Summary     string               `yaml:"short_description"`
+	Added       string               `yaml:"version_added,omitempty"`
 	Description []string             `yaml:"description"`
+	Fragments   []string             `yaml:"extends_documentation_fragment,omitempty"`
 	Options     entries              `yaml:"options,omitempty"`
 	Attributes  map[string]attribute `yaml:"attributes"`
 	Notes       []string             `yaml:"notes,omitempty"`
@@ -36,7 +39,7 @@ type attribute struct {
 
 func describeModule(module ansible.Definition) modulePage {
 	page := modulePage{
-		Module: module.Name, Summary: strings.TrimSuffix(module.Summary, "."), Description: module.Description, Notes: module.Notes,
+		Module: module.Name, Summary: strings.TrimSuffix(module.Summary, "."), Description: module.Description, Notes: module.Notes, Added: module.Added,
 		Options: describeOptions(module.Options()),
 		Author:  []string{"The " + collection + " authors"},
 		Attributes: map[string]attribute{
@@ -58,14 +61,23 @@ func describeModule(module ansible.Definition) modulePage {
 		page.Attributes["diff_mode"] = attribute{Description: page.Attributes["diff_mode"].Description, Support: "full"}
 	}
 
-	if group := module.Group(); group != "" {
+	if groups := actionGroups(module); len(groups) > 0 {
 		page.Attributes["action_group"] = attribute{
-			Description: "Takes the C(module_defaults) of C(group/" + collection + "." + group + ").",
-			Support:     "full", Membership: []string{collection + "." + group},
+			Description: "Takes the C(module_defaults) of C(group/" + strings.Join(groups, "), C(group/") + ").",
+			Support:     "full", Membership: groups,
 		}
 	}
 
 	return page
+}
+
+func actionGroups(module ansible.Definition) []string {
+	var groups []string
+	for _, group := range module.Groups() {
+		groups = append(groups, collection+"."+group)
+	}
+
+	return groups
 }
 
 const moduleFile = `#!/usr/bin/python
@@ -133,11 +145,11 @@ func runtimeFile(modules ansible.Registry) string {
 
 	fmt.Fprintf(&text, "---\n# %s\nrequires_ansible: \">=2.15.0\"\naction_groups:\n", marker)
 
-	for _, group := range []string{"k8s", "talos"} {
+	for _, group := range []string{"draining", "locked", "k8s", "talos"} {
 		fmt.Fprintf(&text, "  %s:\n", group)
 
 		for _, name := range modules.Names() {
-			if modules[name].Group() == group {
+			if slices.Contains(modules[name].Groups(), group) {
 				fmt.Fprintf(&text, "    - %s\n", name)
 			}
 		}

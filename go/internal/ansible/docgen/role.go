@@ -14,7 +14,9 @@ type rolePage struct {
 	name string
 
 	Summary     string     `yaml:"short_description"`
+	Added       string     `yaml:"version_added,omitempty"`
 	Description paragraphs `yaml:"description"`
+	Examples    string     `yaml:"examples,omitempty"`
 	Options     entries    `yaml:"options"`
 }
 

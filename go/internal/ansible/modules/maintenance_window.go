@@ -9,20 +9,13 @@ import (
 	"daytwo.talos/internal/maintenance/wave"
 )
 
-type windowOptions struct {
-	Start    string   `option:"start" required:"true" doc:"When the window opens, as a quoted time such as V(22:00)."`
-	End      string   `option:"end" required:"true" doc:"When it closes. A time at or before O(start) is on the next day."`
-	Days     []string `option:"days" doc:"The days on which it opens, such as V(sat). The default is every day."`
-	Timezone string   `option:"timezone" default:"UTC" doc:"The zone of those times, such as V(Europe/Berlin)."`
-}
-
 type windowResult struct {
 	Open   bool   `json:"open" doc:"Whether the window is open now."`
 	Opens  string `json:"opens" doc:"When this window opened, or the next one opens."`
 	Closes string `json:"closes" doc:"When that window closes."`
 }
 
-var _ = register(ansible.Module[windowOptions, windowResult]{
+var _ = register(ansible.Module[wave.WindowSpec, windowResult]{
 	Name:        "maintenance_window",
 	Summary:     "Tell whether a maintenance window is open",
 	Description: []string{"Judges by the wall clock of the given zone, daylight saving included. The rolling roles ask it before each wave."},
@@ -36,8 +29,8 @@ var _ = register(ansible.Module[windowOptions, windowResult]{
     timezone: Europe/Berlin
   register: window
 `,
-	Run: func(_ context.Context, _ *ansible.Call, opts *windowOptions, result *windowResult) error {
-		window, err := wave.ParseWindow(opts.Days, opts.Start, opts.End, opts.Timezone)
+	Run: func(_ context.Context, _ *ansible.Call, opts *wave.WindowSpec, result *windowResult) error {
+		window, err := opts.Parse()
 		if err != nil {
 			return finding.Failf(finding.InvalidArgument, "%w", err)
 		}

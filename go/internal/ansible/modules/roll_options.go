@@ -3,7 +3,6 @@ package modules
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"daytwo.talos/internal/ansible"
@@ -78,6 +77,7 @@ type planOptions struct {
 	SkipSelector string        `option:"skip_selector" doc:"Leave out nodes whose labels match."`
 	BatchSize    wave.Size     `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage. A wave is smaller where budgets or capacity require, and never spans two zones."`
 	Canary       bool          `option:"canary" default:"true" doc:"Whether the first worker goes alone."`
+	Order        []string      `option:"order" added:"0.2.0" doc:"Node names in an order to keep to in the first pass, as an earlier plan showed it."`
 	Timeout      time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take. It waits only for nodes that an earlier run left in flight."`
 }
 
@@ -90,7 +90,7 @@ func (o planOptions) preview(
 		return err
 	}
 
-	hosts, claimed, err := listedNodes(o.Nodes)
+	hosts, claimed, err := cluster.Listed(o.Nodes)
 	if err != nil {
 		return err
 	}
@@ -125,35 +125,10 @@ func (o planOptions) preview(
 		return err
 	}
 
-	*result, err = maintenance.Preview(ctx, connected, call.Tracker, targets, opts, wave.Options{Size: o.BatchSize, Canary: o.Canary}, planner)
+	*result, err = maintenance.Preview(ctx, connected, call.Tracker, targets, opts, wave.Options{Size: o.BatchSize, Canary: o.Canary, Order: o.Order}, planner)
 	call.Summarize("%s", maintenance.Result{Nodes: result.Nodes}.Summary())
 
 	return err
-}
-
-// listedNodes reads entries that may be the name-and-ip pairs of a hand-written inventory.
-func listedNodes(entries []any) (hosts []string, claimed map[string]string, err error) {
-	claimed = map[string]string{}
-
-	for _, entry := range entries {
-		host, _ := entry.(string)
-		pair, _ := entry.(map[string]any)
-		name, _ := pair["name"].(string)
-		address, _ := pair["ip"].(string)
-
-		switch {
-		case host != "":
-			hosts = append(hosts, strings.Split(host, ",")...)
-		case address != "":
-			hosts, claimed[address] = append(hosts, address), name
-		case name != "":
-			hosts = append(hosts, name)
-		default:
-			return nil, nil, finding.Failf(finding.InvalidArgument, "nodes: %v is not an address, a name, or a dictionary with name or ip", entry)
-		}
-	}
-
-	return hosts, claimed, nil
 }
 
 // checkClaimedNames refuses a pair whose address is another node's.

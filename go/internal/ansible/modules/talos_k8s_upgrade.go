@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -14,15 +15,12 @@ import (
 	"daytwo.talos/internal/ops/k8supgrade"
 )
 
-type k8sUpgradeOptions struct {
-	talosAccess
-	ansible.PolicyOptions
-	lockOptions
+// k8sGoalOptions is what planning a Kubernetes upgrade and doing it have in common.
+type k8sGoalOptions struct {
 	drainOptions
 
 	Version version.Version   `option:"version" aliases:"to" required:"true" doc:"The Kubernetes version to end on, such as V(v1.32.4)."`
 	Via     []version.Version `option:"via" doc:"The versions to pass through, one for each minor on the way. The default for each is the newest that a Talos release came with."`
-	Skip    []string          `option:"skip" doc:"Workers to leave on their version, by address or name."`
 	Pin     bool              `option:"pin" default:"false" doc:"Name the images in a config that leaves them to Talos, even where they need no change. A Talos upgrade then no longer moves Kubernetes."`
 
 	Manifests string   `option:"manifests" default:"talos" choices:"talos,all,none" doc:"Which bootstrap manifests to apply. V(talos) is Talos's own, such as kube-proxy, CoreDNS and Flannel. V(all) adds your inline and extra ones. With V(none), kube-proxy stays on its version."`
@@ -33,11 +31,22 @@ type k8sUpgradeOptions struct {
 	Owner     string    `option:"owner" default:"talos_k8s_upgrade" doc:"Whose cordon it is. Only cordons of this owner are ever lifted."`
 	BatchSize wave.Size `option:"batch_size" default:"1" doc:"The most workers whose kubelets restart together, as a count or a percentage. The first worker goes alone, and so does each that is drained."`
 
-	Gates            []gate.Spec   `option:"gates" doc:"Further conditions, as for M(daytwo.talos.talos_health)."`
-	Soak             time.Duration `option:"soak" default:"0" doc:"How long the cluster has to stay healthy after each minor."`
-	HealthTimeout    time.Duration `option:"health_timeout" default:"10m" doc:"How long each wait for the cluster's health may take."`
 	ComponentTimeout time.Duration `option:"component_timeout" default:"5m" doc:"How long one component on one node may take to be Ready on its new version."`
-	Timeout          time.Duration `option:"timeout" default:"8h" doc:"How long the whole task may take, the wait for the lock included."`
+}
+
+type k8sUpgradeOptions struct {
+	talosAccess
+	ansible.PolicyOptions
+	lockOptions
+	k8sGoalOptions
+
+	Skip  []string        `option:"skip" doc:"Workers to leave on their version, by address or name."`
+	Until version.Version `option:"until" added:"0.2.0" doc:"Stop after the minor of this version. The later ones are still checked, and their images pulled."`
+
+	Gates         []gate.Spec   `option:"gates" doc:"Further conditions, as for M(daytwo.talos.talos_health)."`
+	Soak          time.Duration `option:"soak" default:"0" doc:"How long the cluster has to stay healthy after each minor."`
+	HealthTimeout time.Duration `option:"health_timeout" default:"10m" doc:"How long each wait for the cluster's health may take."`
+	Timeout       time.Duration `option:"timeout" default:"8h" doc:"How long the whole task may take, the wait for the lock included."`
 }
 
 // k8sUpgradeResult adds the names that a node has in the result of a Talos upgrade.
@@ -73,10 +82,12 @@ var _ = register(ansible.Module[k8sUpgradeOptions, k8sUpgradeResult]{
     gates: [longhorn]
 `,
 	Run: func(ctx context.Context, call *ansible.Call, opts *k8sUpgradeOptions, result *k8sUpgradeResult) error {
-		work, err := opts.work(call)
+		work, err := opts.work(call, opts.Skip)
 		if err != nil {
 			return err
 		}
+
+		work.Until, work.Lock, work.Gates, work.Soak, work.HealthTimeout = opts.Until, opts.lock(""), opts.Gates, opts.Soak, opts.HealthTimeout
 
 		connected, err := opts.connect(call)
 		if err != nil {
@@ -97,14 +108,14 @@ var _ = register(ansible.Module[k8sUpgradeOptions, k8sUpgradeResult]{
 		case call.Check:
 			call.Summarize("Kubernetes would go from %s to %s.", result.From, opts.Version)
 		default:
-			call.Summarize("Kubernetes went from %s to %s.", result.From, opts.Version)
+			call.Summarize("Kubernetes went from %s to %s.", result.From, cmp.Or(opts.Until, opts.Version))
 		}
 
 		return err
 	},
 })
 
-func (o *k8sUpgradeOptions) work(call *ansible.Call) (k8supgrade.Options, error) {
+func (o k8sGoalOptions) work(call *ansible.Call, skip []string) (k8supgrade.Options, error) {
 	if manifests.Scope(o.Manifests) == manifests.None && (o.Prune || len(o.TakeOver) > 0) {
 		return k8supgrade.Options{}, finding.Failf(finding.InvalidArgument, "prune and take_over do not go with manifests: none")
 	}
@@ -113,10 +124,10 @@ func (o *k8sUpgradeOptions) work(call *ansible.Call) (k8supgrade.Options, error)
 
 	return k8supgrade.Options{
 		Goal:  k8supgrade.Goal{Version: o.Version, Via: o.Via, Pin: o.Pin},
-		Check: call.Check, Lock: o.lock(""), Skip: o.Skip, Gates: o.Gates, Soak: o.Soak,
+		Check: call.Check, Skip: skip,
 		Manifests: manifests.Options{Scope: manifests.Scope(o.Manifests), TakeOver: o.TakeOver, Prune: o.Prune},
 		Drain:     o.Drain, Draining: draining, BatchSize: o.BatchSize,
-		ComponentTimeout: o.ComponentTimeout, HealthTimeout: o.HealthTimeout,
+		ComponentTimeout: o.ComponentTimeout,
 	}, err
 }
 

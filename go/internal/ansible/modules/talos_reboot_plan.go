@@ -32,7 +32,7 @@ var _ = register(ansible.Module[rebootPlanOptions, maintenance.Plan]{
 	Run: func(ctx context.Context, call *ansible.Call, opts *rebootPlanOptions, result *maintenance.Plan) error {
 		return opts.preview(ctx, call, "a reboot", result,
 			func(connected *cluster.Cluster, _ []cluster.Member, session *maintenance.Options) (maintenance.RollPlanner, error) {
-				session.Resume = opts.Resume
+				session.Operation, session.Resume = maintenance.RollingReboot, opts.Resume
 
 				return func(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.PassTasks, []finding.Finding, error) {
 					tasks, findings, err := maintenance.PlanReboot(connected, false, nil)(ctx, subjects)

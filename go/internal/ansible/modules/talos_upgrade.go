@@ -12,25 +12,50 @@ import (
 
 // installerOptions say what to install.
 type installerOptions struct {
-	Version   version.Version   `option:"version" doc:"The Talos version, such as V(v1.9.6). Given alone, each node keeps its schematic, platform, Secure Boot signing and registry."`
-	Image     string            `option:"image" doc:"The installer image for every node, instead of each node's own. Its tag gives the version; without a tag it gets that of O(version)."`
-	Images    map[string]string `option:"images" doc:"Installer images for single nodes, by address or name."`
-	Schematic string            `option:"schematic" doc:"An Image Factory schematic to change to."`
-	Factory   string            `option:"factory" doc:"A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from."`
+	Version   version.Version          `option:"version" doc:"The Talos version, such as V(v1.9.6). Given alone, each node keeps its schematic, platform, Secure Boot signing and registry."`
+	Image     string                   `option:"image" doc:"The installer image for every node, instead of each node's own. Its tag gives the version; without a tag it gets that of O(version)."`
+	Images    map[string]string        `option:"images" doc:"Installer images for single nodes, by address or name."`
+	Schematic string                   `option:"schematic" doc:"An Image Factory schematic to change to."`
+	Factory   string                   `option:"factory" doc:"A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from."`
+	Hosts     map[string]hostInstaller `option:"hosts" added:"0.2.0" doc:"By node name, what its inventory host has for O(image) and O(schematic). If there are any, those two options are passed over."`
+}
+
+type hostInstaller struct {
+	Image     string `option:"image" doc:"The node's installer image."`
+	Schematic string `option:"schematic" doc:"The schematic that the node is to have."`
 }
 
 func (o installerOptions) request() upgrade.Request {
-	return upgrade.Request{Version: o.Version, Image: o.Image, Images: o.Images, Schematic: o.Schematic, Factory: o.Factory}
+	request := upgrade.Request{Version: o.Version, Image: o.Image, Images: o.Images, Schematic: o.Schematic, Factory: o.Factory}
+	if len(o.Hosts) == 0 {
+		return request
+	}
+
+	request.Image, request.Schematic, request.Nodes = "", "", map[string]upgrade.NodeRequest{}
+	for node, own := range o.Hosts {
+		request.Nodes[node] = upgrade.NodeRequest(own)
+	}
+
+	return request
 }
 
-// goalOf keys the request's images by node name.
 func goalOf(request upgrade.Request, members []cluster.Member) (upgrade.Goal, error) {
+	request, err := keyedByName(request, members)
+	if err != nil {
+		return upgrade.Goal{}, err
+	}
+
+	return request.Goal()
+}
+
+// keyedByName keys the request's images by node name.
+func keyedByName(request upgrade.Request, members []cluster.Member) (upgrade.Request, error) {
 	byName := map[string]string{}
 
 	for node, image := range request.Images {
 		name, err := cluster.NameOf(members, "images", node)
 		if err != nil {
-			return upgrade.Goal{}, err
+			return request, err
 		}
 
 		byName[name] = image
@@ -38,7 +63,7 @@ func goalOf(request upgrade.Request, members []cluster.Member) (upgrade.Goal, er
 
 	request.Images = byName
 
-	return request.Goal()
+	return request, nil
 }
 
 type upgradeOptions struct {

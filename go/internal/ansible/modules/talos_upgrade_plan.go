@@ -46,7 +46,8 @@ var _ = register(ansible.Module[upgradePlanOptions, maintenance.Plan]{
 		}
 
 		return opts.preview(ctx, call, "an upgrade", result,
-			func(connected *cluster.Cluster, all []cluster.Member, _ *maintenance.Options) (maintenance.RollPlanner, error) {
+			func(connected *cluster.Cluster, all []cluster.Member, session *maintenance.Options) (maintenance.RollPlanner, error) {
+				session.Operation = upgrade.Kind
 				goal, err := goalOf(request, all)
 
 				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: new(false)}.Roll, err

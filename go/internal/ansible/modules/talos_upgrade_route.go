@@ -10,24 +10,33 @@ import (
 	"daytwo.talos/internal/ops/route"
 )
 
-type upgradeRouteOptions struct {
-	talosAccess
-	ansible.PolicyOptions
-
+// routeGoalOptions say where a route ends, and by which versions.
+type routeGoalOptions struct {
 	TalosVersion      version.Version   `option:"talos_version" required:"true" doc:"The Talos version to end on."`
 	KubernetesVersion version.Version   `option:"kubernetes_version" required:"true" doc:"The Kubernetes version to end on."`
 	TalosVia          []version.Version `option:"talos_via" doc:"The Talos versions to pass through, as C(via) of M(daytwo.talos.talos_upgrade_plan)."`
 	KubernetesVia     []version.Version `option:"kubernetes_via" doc:"The Kubernetes versions to pass through, as C(via) of M(daytwo.talos.talos_k8s_upgrade)."`
-	Image             string            `option:"image" doc:"An installer image for every node. Each leg of Talos returns it with the tag of that leg's version."`
-	Skip              []string          `option:"skip" doc:"Workers to leave on their versions, by address or name."`
-	Timeout           time.Duration     `option:"timeout" default:"30m" doc:"How long the whole task may take. It waits only for nodes that an earlier run left in flight."`
+}
+
+func (o routeGoalOptions) goal() route.Goal {
+	return route.Goal{Talos: o.TalosVersion, TalosVia: o.TalosVia, Kubernetes: k8supgrade.Goal{Version: o.KubernetesVersion, Via: o.KubernetesVia}}
+}
+
+type upgradeRouteOptions struct {
+	talosAccess
+	ansible.PolicyOptions
+	routeGoalOptions
+
+	Image   string        `option:"image" doc:"An installer image for every node. Each leg of Talos returns it with the tag of that leg's version."`
+	Skip    []string      `option:"skip" doc:"Workers to leave on their versions, by address or name."`
+	Timeout time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take. It waits only for nodes that an earlier run left in flight."`
 }
 
 var _ = register(ansible.Module[upgradeRouteOptions, route.Route]{
 	Name:    "talos_upgrade_route",
 	Summary: "Plan the way to a Talos and a Kubernetes version together",
 	Description: []string{
-		"Orders the Talos and Kubernetes minors so that each node's Talos supports the running Kubernetes at every moment. The role C(upgrade_cluster) follows the result.",
+		"Orders the Talos and Kubernetes minors so that each node's Talos supports the running Kubernetes at every moment. M(daytwo.talos.talos_upgrade_cluster_plan) turns it into waves.",
 		"It also looks for flags and APIs in use that any Kubernetes version on the way removes. It changes nothing, and needs the role C(os:admin).",
 	},
 	ReadOnly: true,
@@ -50,10 +59,10 @@ var _ = register(ansible.Module[upgradeRouteOptions, route.Route]{
 
 		defer connected.Close()
 
-		*result, err = route.Find(ctx, connected, call.Tracker, route.Goal{
-			Talos: opts.TalosVersion, TalosVia: opts.TalosVia, Image: opts.Image,
-			Kubernetes: k8supgrade.Goal{Version: opts.KubernetesVersion, Via: opts.KubernetesVia},
-		}, opts.Skip)
+		goal := opts.goal()
+		goal.Image = opts.Image
+
+		*result, err = route.Find(ctx, connected, call.Tracker, goal, route.Options{Skip: opts.Skip, NoWait: call.Check})
 		call.Summarize("Hops to Talos %s with Kubernetes %s: %d.", opts.TalosVersion, opts.KubernetesVersion, len(result.Hops))
 
 		return err

@@ -15,6 +15,17 @@ type Window struct {
 	zone       *time.Location
 }
 
+// WindowSpec is a window as the operator writes it.
+type WindowSpec struct {
+	Start    string   `option:"start" required:"true" doc:"When the window opens, as a quoted time such as V(22:00)."`
+	End      string   `option:"end" required:"true" doc:"When it closes. A time at or before O(start) is on the next day."`
+	Days     []string `option:"days" doc:"The days on which it opens, such as V(sat). The default is every day."`
+	Timezone string   `option:"timezone" default:"UTC" doc:"The zone of those times, such as V(Europe/Berlin)."`
+}
+
+// Parse checks the window.
+func (s WindowSpec) Parse() (Window, error) { return ParseWindow(s.Days, s.Start, s.End, s.Timezone) }
+
 // ParseWindow reads a window. The days are those on which it opens, every day
 // if there are none. One that ends at or before its start runs into the next day.
 func ParseWindow(days []string, start, end, zone string) (window Window, err error) {

@@ -14,7 +14,9 @@ import (
 	"daytwo.talos/internal/k8s/cordon"
 	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/operation"
+	"daytwo.talos/internal/maintenance/wave"
 )
 
 func (r *run) edit(ctx context.Context, move Move, hop Hop) error {
@@ -37,7 +39,7 @@ func (r *run) edit(ctx context.Context, move Move, hop Hop) error {
 // noteTouched keeps the role's operation open after a failure. A rerun then has
 // the first run's baseline, and does not take what the upgrade broke for old trouble.
 func (r *run) noteTouched(ctx context.Context, node string) error {
-	if r.opts.Lock.Token == "" || r.result.Operation != operationKind {
+	if r.opts.Lock.Token == "" || r.result.Operation == "" || r.result.Operation == maintenance.RollingReboot {
 		return nil
 	}
 
@@ -54,21 +56,36 @@ func (r *run) noteTouched(ctx context.Context, node string) error {
 
 func (r *run) drains(move Move) bool { return r.opts.Drain && move.Component == Kubelet && move.minor }
 
-// batches sends control plane nodes, the first worker and whatever is drained alone.
-func (r *run) batches(moves []*Move) (batches [][]*Move) {
-	var together []*Move
+// kubeletWaves keeps the order of the moves. A node that is drained goes alone.
+func (r *run) kubeletWaves(moves []*Move) [][]*Move {
+	var (
+		nodes []wave.Node
+		order []string
+		waves [][]*Move
+	)
 
-	canary := true
+	byNode := map[string]*Move{}
 
 	for _, move := range moves {
-		if worker := !r.member(move.Node).ControlPlane; worker && !canary && !r.drains(*move) {
-			together = append(together, move)
-		} else {
-			batches, canary = append(batches, []*Move{move}), canary && !worker
-		}
+		byNode[move.Node], order = move, append(order, move.Node)
+		nodes = append(nodes, wave.Node{Name: move.Node, ControlPlane: r.member(move.Node).ControlPlane})
 	}
 
-	return slices.AppendSeq(batches, slices.Chunk(together, max(r.opts.BatchSize.Of(len(r.Members)-len(cluster.ControlPlanes(r.Members))), 1)))
+	for _, names := range wave.Compose(nodes, wave.Options{
+		Canary: true, Size: r.opts.BatchSize, Workers: len(r.Members) - len(cluster.ControlPlanes(r.Members)), Order: order,
+		Together: func(names []string) bool {
+			return !slices.ContainsFunc(names, func(name string) bool { return r.drains(*byNode[name]) })
+		},
+	}) {
+		var together []*Move
+		for _, name := range names {
+			together = append(together, byNode[name])
+		}
+
+		waves = append(waves, together)
+	}
+
+	return waves
 }
 
 func (r *run) moveKubelets(ctx context.Context, batch []*Move, hop Hop) error {
@@ -94,7 +111,9 @@ func (r *run) moveKubelet(ctx context.Context, move *Move, hop Hop) error {
 		err = r.verify(ctx, *move, hop.to)
 	}
 
-	if move.Done = err == nil; !cordoned {
+	move.Done = err == nil
+
+	if !cordoned {
 		return err
 	}
 

@@ -20,7 +20,7 @@ import (
 )
 
 // Removed searches the cluster for what the minors up to a version take away.
-func (s *Survey) Removed(ctx context.Context, to version.Version) (findings []finding.Finding) {
+func (s *State) Removed(ctx context.Context, to version.Version) (findings []finding.Finding) {
 	oldest, _ := Span(s.Parts)
 	if oldest.IsZero() || oldest.Minor >= to.Minor {
 		return nil
@@ -55,7 +55,7 @@ func (s *Survey) Removed(ctx context.Context, to version.Version) (findings []fi
 }
 
 // storedObjects looks for objects of a resource that a minor removes.
-func (s *Survey) storedObjects(ctx context.Context, resource string, minor int) []finding.Finding {
+func (s *State) storedObjects(ctx context.Context, resource string, minor int) []finding.Finding {
 	parsed, _ := schema.ParseResourceArg(resource)
 
 	list, err := kube.Call(ctx, func(ctx context.Context) (*unstructured.UnstructuredList, error) {
@@ -78,7 +78,7 @@ func (s *Survey) storedObjects(ctx context.Context, resource string, minor int) 
 	}
 }
 
-func (s *Survey) deprecated(ctx context.Context, to version.Version) []finding.Finding {
+func (s *State) deprecated(ctx context.Context, to version.Version) []finding.Finding {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 

@@ -6,17 +6,19 @@ import (
 
 	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/cluster/manifests"
+	"daytwo.talos/internal/maintenance"
 )
 
 // Result is the plan, and how far it got. It is valid on failure too.
 type Result struct {
-	From      string         `json:"from_version" doc:"The oldest version that any component was on."`
-	Version   string         `json:"version" doc:"The version to end on."`
-	Hops      []Hop          `json:"hops" doc:"The passes over the cluster, one for each minor. Empty if every component is on the version."`
-	Manifests manifests.Plan `json:"manifests" doc:"The objects that differ from the bootstrap manifests, and what becomes of each."`
-	Table     []string       `json:"table" doc:"The plan as lines of text."`
-	UpToDate  bool           `json:"up_to_date" doc:"Whether there was nothing to do."`
-	Operation string         `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
+	From      string                `json:"from_version" doc:"The oldest version that any component was on."`
+	Version   string                `json:"version" doc:"The version to end on."`
+	Hops      []Hop                 `json:"hops" doc:"The passes over the cluster, one for each minor. Empty if every component is on the version."`
+	Nodes     []maintenance.Outcome `json:"nodes" doc:"One entry per node, with Kubernetes versions."`
+	Manifests manifests.Plan        `json:"manifests" doc:"The objects that differ from the bootstrap manifests, and what becomes of each."`
+	Table     []string              `json:"table" doc:"The plan as lines of text."`
+	UpToDate  bool                  `json:"up_to_date" doc:"Whether there was nothing to do."`
+	Operation string                `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
 
 	// Parts are the components as they were at the start.
 	Parts []Part `json:"-"`

@@ -10,6 +10,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/manifests"
 	"daytwo.talos/internal/k8s/drain"
@@ -24,6 +25,9 @@ import (
 // Options says where to go, and with what care.
 type Options struct {
 	Goal
+
+	// Until, if set, ends the run after the hop to that minor. The later hops are still checked, and their images pulled.
+	Until version.Version
 
 	Check bool
 	Lock  lock.Options
@@ -42,13 +46,15 @@ type Options struct {
 
 	// ComponentTimeout bounds the wait for one restart, and HealthTimeout that for the gates.
 	ComponentTimeout, HealthTimeout time.Duration
+	// RebootTimeout bounds the wait for a node that an earlier run left rebooting.
+	RebootTimeout time.Duration
 }
 
-// operationKind is what the role upgrade_kubernetes opens.
-const operationKind = "upgrade_kubernetes"
+// Kind is the operation that the role upgrade_kubernetes opens.
+const Kind = "upgrade_kubernetes"
 
 type run struct {
-	*Survey
+	*State
 
 	opts    Options
 	tracker *progress.Tracker
@@ -62,53 +68,52 @@ type run struct {
 	mu sync.Mutex
 	// since is when a drained node last came back into service.
 	since time.Time
+	// stuck are the nodes on which a component did not come up.
+	stuck []string
 }
 
 // Run observes, plans, then acts. It keeps no state of its own, so it can be stopped at any instant and run again.
 func Run(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (Result, error) {
-	if _, err := gate.Compile(opts.Gates); err != nil {
-		return Result{}, err
-	}
+	r := newRun(tracker, opts)
+	err := r.perform(ctx, cl, r.act)
+	r.result.Nodes = r.outcomes(err)
 
-	opts.ComponentTimeout, opts.HealthTimeout = cmp.Or(opts.ComponentTimeout, 5*time.Minute), cmp.Or(opts.HealthTimeout, 10*time.Minute)
-	r := &run{opts: opts, tracker: tracker, result: Result{Version: opts.Version.String()}}
-
-	findings, err := r.plan(ctx, cl)
-	if err != nil {
-		return r.result, err
-	}
-
-	// A node that a killed run left rebooting is silent now, and is waited for under the lock.
-	if len(r.Silent) == 0 && (r.idle() || len(finding.Blockers(tracker.Policy.Apply(findings))) > 0) {
-		return r.result, r.judge(findings)
-	}
-
-	if r.session, err = maintenance.Begin(ctx, cl, tracker, maintenance.Options{
-		Purpose: "a Kubernetes upgrade to " + opts.Version.String(), Check: opts.Check, Lock: opts.Lock, Drain: drain.Options{Check: opts.Check},
-	}); err != nil {
-		return r.result, err
-	}
-
-	ctx = r.session.Context()
-
-	// The lock may have been long in coming.
-	if !opts.Check {
-		findings, err = r.plan(ctx, cl)
-	}
-
-	if err == nil {
-		err = r.judge(findings)
-	}
-
-	if err == nil && !r.idle() {
-		err = r.act(ctx)
-	}
-
-	return r.result, r.session.End(err)
+	return r.result, err
 }
 
-func (r *run) judge(findings []finding.Finding) error {
-	return r.tracker.Judge(fmt.Sprintf("Kubernetes was not upgraded to %s, and no config was changed.", r.opts.Version), findings...)
+func newRun(tracker *progress.Tracker, opts Options) *run {
+	opts.ComponentTimeout, opts.HealthTimeout = cmp.Or(opts.ComponentTimeout, 5*time.Minute), cmp.Or(opts.HealthTimeout, 10*time.Minute)
+
+	return &run{opts: opts, tracker: tracker, result: Result{Version: opts.Version.String()}}
+}
+
+func (r *run) perform(ctx context.Context, cl *cluster.Cluster, act func(context.Context) error) error {
+	if _, err := gate.Compile(r.opts.Gates); err != nil {
+		return err
+	}
+
+	opts := maintenance.Options{
+		Purpose: "a Kubernetes upgrade to " + r.result.Version, Check: r.opts.Check, Lock: r.opts.Lock,
+		Drain: r.opts.Draining, RebootTimeout: r.opts.RebootTimeout,
+	}
+
+	return maintenance.Perform(ctx, cl, r.tracker, opts, maintenance.Work{
+		Headline: fmt.Sprintf("Kubernetes was not upgraded to %s, and no config was changed.", r.opts.Version),
+		Plan: func(ctx context.Context, _ *maintenance.Session) (maintenance.Assessment, error) {
+			findings, err := r.plan(ctx, cl)
+			if err != nil {
+				return maintenance.Assessment{}, err
+			}
+
+			// A node that a killed run left rebooting is silent now, and is waited for under the lock.
+			return maintenance.Assessment{Changes: !r.idle(), Findings: findings, Provisional: len(r.Silent) > 0}, nil
+		},
+		Act: func(ctx context.Context, session *maintenance.Session) error {
+			r.session = session
+
+			return act(ctx)
+		},
+	})
 }
 
 func (r *run) idle() bool {
@@ -118,7 +123,7 @@ func (r *run) idle() bool {
 func (r *run) plan(ctx context.Context, cl *cluster.Cluster) (findings []finding.Finding, err error) {
 	defer r.tracker.Step("", "plan the upgrade to Kubernetes "+r.opts.Version.String())()
 
-	if r.Survey, err = Observe(ctx, cl, r.opts.Skip); err != nil {
+	if r.State, err = Observe(ctx, cl, r.opts.Skip); err != nil {
 		return nil, err
 	}
 
@@ -187,6 +192,10 @@ func (r *run) act(ctx context.Context) error {
 	}
 
 	for _, hop := range hops {
+		if !r.opts.Until.IsZero() && hop.to.Minor > r.opts.Until.Minor {
+			break
+		}
+
 		if err := r.hop(ctx, hop); err != nil {
 			return fmt.Errorf("%w\n%s", err, r.result.Progress())
 		}
@@ -212,7 +221,7 @@ func (r *run) hop(ctx context.Context, hop Hop) error {
 		return err
 	}
 
-	for _, batch := range r.batches(kubelets) {
+	for _, batch := range r.kubeletWaves(kubelets) {
 		if err := r.gates(ctx, health.Compared, 0); err != nil {
 			return err
 		}
@@ -240,8 +249,10 @@ func (r *run) moveControlPlane(ctx context.Context, move *Move, hop Hop) error {
 		return err
 	}
 
+	move.Done = true
+
 	// A new API server is the likeliest to break something, and its peers still run the old version.
-	if move.Done = true; move.Component == APIServer {
+	if move.Component == APIServer {
 		return r.gates(ctx, health.Compared, 0)
 	}
 

@@ -90,29 +90,27 @@ func (r *run) syncManifests(ctx context.Context, hop Hop) error {
 	}
 
 	// A DaemonSet replaces its pods one node at a time.
-	patient, cancel := context.WithTimeout(ctx, r.opts.ComponentTimeout+time.Duration(len(r.Members))*r.opts.ComponentTimeout/10)
+	bounded, cancel := wait.WithTimeout(ctx, r.opts.ComponentTimeout+time.Duration(len(r.Members))*r.opts.ComponentTimeout/10)
 	defer cancel()
 
-	return applied.AwaitRollouts(patient, r.client, r.tracker)
+	return applied.AwaitRollouts(bounded, r.client, r.tracker)
 }
 
 func (r *run) awaitRendering(ctx context.Context, hop Hop) ([]manifests.Manifest, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.opts.ComponentTimeout)
-	defer cancel()
-
 	node := r.renderer().Name
 	moved := slices.ContainsFunc(hop.Moves, func(m Move) bool { return m.Component == Proxy && m.Node == node })
 
-	for {
-		rendered, err := manifests.Read(ctx, r.node(node))
+	var rendered []manifests.Manifest
 
+	err := wait.Until(ctx, renderPause, r.opts.ComponentTimeout, func(ctx context.Context) (done bool, state string, err error) {
+		rendered, err = manifests.Read(ctx, r.node(node))
 		image := manifests.ProxyImage(rendered)
-		if err != nil || !moved || image == "" || version.OfImage(image) == hop.to {
-			return rendered, err
-		}
 
-		if !wait.Pause(ctx, renderPause) {
-			return nil, fmt.Errorf("the manifests of %s still have %s: %w", node, image, ctx.Err())
-		}
+		return !moved || image == "" || version.OfImage(image) == hop.to, "they have " + image, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the manifests of %s were not seen to follow its config: %w", node, err)
 	}
+
+	return rendered, nil
 }

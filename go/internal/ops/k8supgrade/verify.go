@@ -9,6 +9,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/diagnose"
@@ -23,7 +24,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 
 	defer r.tracker.Step(move.Node, fmt.Sprintf("wait for %s %s", move.Component, to))()
 
-	patient, cancel := context.WithTimeout(ctx, r.opts.ComponentTimeout)
+	bounded, cancel := wait.WithTimeout(ctx, r.opts.ComponentTimeout)
 	defer cancel()
 
 	seen := "Kubernetes did not answer"
@@ -44,7 +45,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 	var err error
 
 	if move.Component == Kubelet {
-		err = kube.Until(patient, r.client.CoreV1().Nodes(), kube.Named(move.Node), func(nodes []*corev1.Node) bool {
+		err = kube.Until(bounded, r.client.CoreV1().Nodes(), kube.Named(move.Node), func(nodes []*corev1.Node) bool {
 			if len(nodes) == 0 {
 				return arrived(false, to, false)
 			}
@@ -52,7 +53,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 			return arrived(true, version.Of(nodes[0].Status.NodeInfo.KubeletVersion), kube.NodeReady(nodes[0]))
 		})
 	} else {
-		err = kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
+		err = kube.Until(bounded, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
 			pod := staticPodOf(pods, move.Component, move.Node)
 			if pod == nil {
 				return arrived(false, to, false)
@@ -65,9 +66,13 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 	switch {
 	case err == nil:
 		return nil
-	case patient.Err() == nil || ctx.Err() != nil:
+	case bounded.Err() == nil || ctx.Err() != nil:
 		return fmt.Errorf("the %s of %s is set to %s, and %s: %w", move.Component, move.Node, to, seen, err)
 	default:
+		r.mu.Lock()
+		r.stuck = append(r.stuck, move.Node)
+		r.mu.Unlock()
+
 		report := diagnose.Node(ctx, r.node(move.Node))
 
 		return finding.Failf(ComponentStuck, "The %s of %s was set to %s, and after %s %s.\n%s",
@@ -77,12 +82,12 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 
 // awaitPeers keeps a working static pod from being restarted while one of its kind is down.
 func (r *run) awaitPeers(ctx context.Context, move Move) error {
-	patient, cancel := context.WithTimeout(ctx, r.opts.ComponentTimeout)
+	bounded, cancel := wait.WithTimeout(ctx, r.opts.ComponentTimeout)
 	defer cancel()
 
 	var down []finding.Finding
 
-	err := kube.Until(patient, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
+	err := kube.Until(bounded, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
 		down = nil
 
 		for _, part := range r.Parts {
@@ -101,7 +106,7 @@ func (r *run) awaitPeers(ctx context.Context, move Move) error {
 			})
 		}
 
-		return len(finding.Blockers(r.tracker.Policy.Apply(down))) == 0
+		return !r.tracker.Policy.Blocks(down...)
 	})
 	if err != nil && ctx.Err() == nil && len(down) > 0 {
 		return r.tracker.Judge(fmt.Sprintf("The %s of %s was not restarted.", move.Component, move.Node), down...)

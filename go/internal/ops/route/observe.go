@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -22,36 +23,48 @@ import (
 // Route is the whole way.
 type Route struct {
 	Hops  []Hop    `json:"hops" doc:"Each pass over the cluster, in order. The last is always one of Kubernetes, if only to compare the manifests."`
-	Legs  []Leg    `json:"legs" doc:"The same, with consecutive hops of one kind joined: one for each call of a role."`
+	Legs  []Leg    `json:"legs" doc:"The same, with consecutive hops of one kind joined: one for each call of the role C(rolling_upgrade) or C(upgrade_kubernetes)."`
 	Table []string `json:"table" doc:"The route as lines of text."`
 	// Arrived lets a role do without the lock.
 	Arrived bool `json:"arrived" doc:"Whether the cluster is on both versions already."`
+
+	// talos and kubernetes are the oldest versions at the start.
+	talos, kubernetes version.Version
 }
 
-// Find reads the cluster and plans its route. Skip names workers to leave out.
-func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, goal Goal, skip []string) (Route, error) {
+// Options says how the cluster is read.
+type Options struct {
+	// Skip names workers to leave out.
+	Skip []string
+	// RebootTimeout is how long a node that an earlier run took down may take to come back, and NoWait gives it no time.
+	RebootTimeout time.Duration
+	NoWait        bool
+}
+
+// Find reads the cluster and plans its route.
+func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, goal Goal, opts Options) (Route, error) {
 	const refused = "There is no route, and nothing was changed."
 
-	survey, record, err := observe(ctx, cl, tracker, skip)
+	state, record, err := observe(ctx, cl, tracker, opts)
 	if err != nil {
 		return Route{}, err
 	}
 
-	if len(survey.Silent) > 0 {
-		return Route{}, tracker.Judge(refused, survey.Silent...)
+	if len(state.Silent) > 0 {
+		return Route{}, tracker.Judge(refused, state.Silent...)
 	}
 
-	running := slices.SortedFunc(maps.Values(survey.Talos), version.Version.Compare)
+	running := slices.SortedFunc(maps.Values(state.Talos), version.Version.Compare)
 	start := Start{
-		OldestTalos: running[0], NewestTalos: running[len(running)-1], Parts: survey.Parts,
-		Unfinished: len(record.Disruptions) > 0 || slices.ContainsFunc(survey.Members, func(m cluster.Member) bool {
+		OldestTalos: running[0], NewestTalos: running[len(running)-1], Parts: state.Parts,
+		Unfinished: len(record.Disruptions) > 0 || slices.ContainsFunc(state.Members, func(m cluster.Member) bool {
 			return cordon.Of(m.Object).Is(maintenance.DefaultOwner)
 		}),
 	}
 
 	hops, findings := Plan(start, goal)
 	oldest, newest := k8supgrade.Span(start.Parts)
-	route := Route{Hops: hops, Legs: Legs(hops), Table: table(start.OldestTalos, oldest, hops)}
+	route := Route{Hops: hops, Legs: Legs(hops), Table: table(start.OldestTalos, oldest, hops), talos: start.OldestTalos, kubernetes: oldest}
 	route.Arrived = len(hops) == 1 && oldest == goal.Kubernetes.Version && oldest == newest
 
 	if err := goal.nameInstallers(route.Legs); err != nil {
@@ -60,14 +73,14 @@ func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, g
 
 	// What would stop the last Kubernetes hop should stop the first Talos hop too.
 	if len(hops) > 0 {
-		findings = slices.Concat(findings, survey.Removed(ctx, goal.Kubernetes.Version), finding.Blockers(survey.Check(goal.Kubernetes, nil)))
+		findings = slices.Concat(findings, state.Removed(ctx, goal.Kubernetes.Version), finding.Blockers(state.Check(goal.Kubernetes, nil)))
 	}
 
 	return route, tracker.Judge(refused, findings...)
 }
 
 // observe gives a node that a killed run left rebooting the time to come back.
-func observe(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, skip []string) (*k8supgrade.Survey, operation.Record, error) {
+func observe(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, opts Options) (*k8supgrade.State, operation.Record, error) {
 	client, err := cl.Kube(ctx)
 	if err != nil {
 		return nil, operation.Record{}, err
@@ -78,33 +91,33 @@ func observe(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 		return nil, record, err
 	}
 
-	for _, flight := range record.Disruptions {
-		done := tracker.Step(flight.Node, "wait for the node, which an earlier run took down")
-		awaitBoot(ctx, cl, flight)
+	for _, disruption := range record.Disruptions {
+		member := cluster.Member{Name: disruption.Node, Address: disruption.Address}
+		if opts.NoWait || slices.ContainsFunc(opts.Skip, member.Is) {
+			continue
+		}
+
+		done := tracker.Step(disruption.Node, "wait for the node, which an earlier run took down")
+		awaitBoot(ctx, cl, disruption, cmp.Or(opts.RebootTimeout, maintenance.DefaultRebootTimeout))
 		done()
 	}
 
-	survey, err := k8supgrade.Observe(ctx, cl, skip)
+	state, err := k8supgrade.Observe(ctx, cl, opts.Skip)
 
-	return survey, record, err
+	return state, record, err
 }
 
-// awaitBoot gives up quietly: the survey then says what is wrong with the node.
-func awaitBoot(ctx context.Context, cl *cluster.Cluster, flight operation.Disruption) {
-	ctx, cancel := context.WithDeadline(ctx, flight.Since.Add(maintenance.DefaultRebootTimeout))
-	defer cancel()
+// awaitBoot gives up quietly, since the plan then says what is wrong with the node.
+func awaitBoot(ctx context.Context, cl *cluster.Cluster, disruption operation.Disruption, timeout time.Duration) {
+	// A node that still runs its old boot after this long never got the call.
+	const lostCall = 30 * time.Second
 
-	for {
-		node := cl.Inspect(ctx, cluster.Member{Name: flight.Node, Address: flight.Address})
+	_ = wait.Until(ctx, time.Second, max(timeout-time.Since(disruption.Since), time.Second), func(ctx context.Context) (bool, string, error) {
+		node := cl.Inspect(ctx, cluster.Member{Name: disruption.Node, Address: disruption.Address})
 
-		// On the old boot and still running, it never got the call.
-		if node.Err == nil && node.Up() && (node.BootID != flight.BootID || time.Since(flight.Since) > lostCall) || !wait.Pause(ctx, time.Second) {
-			return
-		}
-	}
+		return node.Err == nil && node.Up() && (node.BootID != disruption.BootID || time.Since(disruption.Since) > lostCall), "", nil
+	})
 }
-
-const lostCall = 30 * time.Second
 
 func table(talosNow, kubernetesNow version.Version, hops []Hop) []string {
 	rows := [][]string{{"HOP", "UPGRADES", "TALOS", "KUBERNETES", "NOTE"}, {"-", "(now)", talosNow.String(), kubernetesNow.String(), ""}}

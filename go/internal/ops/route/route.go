@@ -18,6 +18,8 @@ const (
 	Kubernetes = "kubernetes"
 )
 
+const finishRoll = "finish the interrupted roll"
+
 // Start is where a cluster is. It may be in the middle of a hop.
 type Start struct {
 	OldestTalos, NewestTalos version.Version
@@ -43,7 +45,7 @@ type Hop struct {
 	Why        string `json:"why" doc:"Why it comes here, if that is not plain."`
 }
 
-// Leg is a run of hops of one kind, which is one call of a role.
+// Leg is a run of hops of one kind, for a playbook that calls the two roles itself.
 type Leg struct {
 	Kind    string   `json:"kind" doc:"V(talos) for the role C(rolling_upgrade), or V(kubernetes) for C(upgrade_kubernetes)."`
 	Version string   `json:"version" doc:"The version to end on."`
@@ -113,7 +115,7 @@ func Plan(start Start, goal Goal) ([]Hop, []finding.Finding) {
 	}
 
 	if start.Unfinished && (len(w.hops) > 0 || len(talosHops) == 0 || !w.allowsTalos(talosHops[0])) && start.OldestTalos == start.NewestTalos {
-		w.hops = slices.Insert(w.hops, 0, Hop{Kind: Talos, Talos: w.talos.String(), Kubernetes: oldest.String(), Why: "finish the interrupted roll"})
+		w.hops = slices.Insert(w.hops, 0, Hop{Kind: Talos, Talos: w.talos.String(), Kubernetes: oldest.String(), Why: finishRoll})
 	}
 
 	for len(talosHops)+len(kubernetesHops) > 0 {

@@ -12,6 +12,9 @@ import (
 	"daytwo.talos/internal/cluster/image"
 )
 
+// Kind is the operation that a rolling upgrade runs under.
+const Kind = "rolling_upgrade"
+
 // Request is what the operator asked for.
 type Request struct {
 	// Version may be left out if the images' tags name it.
@@ -22,8 +25,15 @@ type Request struct {
 	// Schematic and Factory replace each node's own.
 	Schematic string
 	Factory   string
+	// Nodes holds what single nodes have in the place of Image and Schematic, by name. Images outranks it.
+	Nodes map[string]NodeRequest
 	// Via replaces the built-in versions of the minors on the way.
 	Via []version.Version
+}
+
+// NodeRequest is one node's own image or schematic.
+type NodeRequest struct {
+	Image, Schematic string
 }
 
 // Goal is a Request that makes sense.
@@ -42,6 +52,20 @@ func (r Request) Goal() (Goal, error) {
 
 	if err := goal.addImage("image", "", r.Image); err != nil {
 		return goal, err
+	}
+
+	for node, own := range r.Nodes {
+		if own.Schematic != "" && !image.IsSchematic(own.Schematic) {
+			return goal, finding.Failf(finding.InvalidArgument, "schematic: %q of %s is not an ID of 64 hexadecimal digits", own.Schematic, node)
+		}
+
+		if own.Schematic != "" && own.Image != "" {
+			return goal, finding.Failf(finding.InvalidArgument, "image names the whole installer of %s, so it excludes schematic", node)
+		}
+
+		if err := goal.addImage("image", node, own.Image); err != nil {
+			return goal, err
+		}
 	}
 
 	for node, reference := range r.Images {
@@ -93,7 +117,7 @@ func (g Goal) Installer(machine Machine, release version.Version) image.Installe
 
 	switch {
 	case given.Repository == "":
-		return Derive(machine, release, g.request.Schematic, g.request.Factory)
+		return Derive(machine, release, cmp.Or(g.request.Nodes[machine.Name].Schematic, g.request.Schematic), g.request.Factory)
 	case release != g.Version, given.Tag == "" && given.Digest == "":
 		return given.At(release)
 	default:

@@ -1,0 +1,21 @@
+---
+- name: Start the run, if the operator and the window allow
+  when: __roll_plan.pending
+  block:
+    - name: Ask before starting
+      ansible.builtin.include_tasks: confirm.yml
+      vars:
+        __roll_question: Follow this plan?
+      when: __roll_schedule.confirm and not ansible_check_mode
+
+    - name: Look at the window
+      ansible.builtin.include_tasks: window.yml
+      when: __roll_schedule.window | length > 0
+
+    - name: "{{ 'Check the gates, as the real run would' if ansible_check_mode else 'Work under the lock' }}"
+      ansible.builtin.include_tasks: "{{ 'baseline.yml' if ansible_check_mode else 'locked.yml' }}"
+      when: ansible_check_mode or not __roll_paused
+
+- name: Do what needs no wave
+  ansible.builtin.include_tasks: "{{ __roll_tasks }}/after.yml"
+  when: (ansible_check_mode or not __roll_plan.pending) and (__roll_tasks ~ '/after.yml') is file

@@ -1,0 +1,8 @@
+---
+- name: Check the gates, and note what is broken already
+  daytwo.talos.talos_health:
+    baseline: record
+    unfinished: "{{ __roll_plan.unfinished }}"
+    accept: "{{ __roll_policy.accept + __roll_plan.start_accept }}"
+  module_defaults:
+    daytwo.talos.talos_health: "{{ __roll_gating }}"

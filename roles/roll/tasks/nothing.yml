@@ -1,0 +1,3 @@
+---
+- name: Stand in for a task file that an operation does not have
+  block: []

@@ -1,0 +1,10 @@
+---
+- name: Upgrade {{ roll_wave.nodes | join(', ') ~ ' to ' ~ roll_wave.version }}
+  daytwo.talos.talos_upgrade:
+    nodes: "{{ roll_wave.nodes }}"
+    version: "{{ roll_wave.version }}"
+    images: "{{ roll_wave.images }}"
+    stage: "{{ __roll_request.stage }}"
+    reboot_mode: "{{ __roll_request.reboot_mode }}"
+    drain_only: "{{ __roll_drain_only | default(false) }}"
+  register: __roll_step

@@ -1,0 +1,9 @@
+---
+- name: Upgrade Kubernetes to {{ roll_wave.version }}
+  daytwo.talos.talos_k8s_upgrade:
+    skip: "{{ __roll_selection.skip }}"
+    gates: "{{ __roll_gating.gates }}"
+    health_timeout: "{{ __roll_gating.timeout }}"
+  module_defaults:
+    daytwo.talos.talos_k8s_upgrade: "{{ __roll_request | combine(roll_wave.options) }}"
+  register: __roll_step
