@@ -195,5 +195,8 @@ func TestTimeoutUnderABudgetLiftsTheCordonAndListsWhatWent(t *testing.T) {
 	require.Contains(t, result.Msg, `held by budget "api", which wants 2 healthy pods and has 2`)
 	require.Contains(t, result.Msg, "The cordon of "+s.a+" was lifted. Already evicted: "+s.object("free-0"))
 	require.False(t, s.cordoned())
-	require.Equal(t, map[string]string{knob + "kubelet": "running"}, s.node(s.a).Annotations)
+
+	annotations := s.node(s.a).Annotations
+	require.Contains(t, annotations["talos.daytwo.dev/awaited"], `"free"`, "the next run waits for what this one evicted")
+	require.Len(t, annotations, 2)
 }

@@ -103,12 +103,12 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 	defer cancel(nil)
 
 	if req.Progress {
-		go cancelWhenOrphaned(ctx, cancel)
+		parallel.Go(ctx, func() { cancelWhenOrphaned(ctx, cancel) })
 
 		if !req.NoLog {
 			call.Tracker.Say, call.Tracker.Brief = r.sayer(call, cancel), req.Brief
 
-			go call.Tracker.Remind(ctx)
+			parallel.Go(ctx, func() { call.Tracker.Remind(ctx) })
 		}
 	}
 

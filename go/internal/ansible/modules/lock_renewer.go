@@ -10,6 +10,7 @@ import (
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/maintenance/lock"
 )
@@ -39,11 +40,11 @@ func renewLock(ctx context.Context, call *ansible.Call, opts *lockRenewerOptions
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	go func() {
+	parallel.Go(ctx, func() {
 		defer stop()
 
 		_ = wait.Until(ctx, playbookPollInterval, 0, func(context.Context) (bool, string, error) { return !isRunning(opts.PlaybookPID), "", nil })
-	}()
+	})
 
 	// An API that is down now is tried again, since the playbook may outlast that.
 	return wait.Until(ctx, time.Second, 0, func(ctx context.Context) (bool, string, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
@@ -49,11 +49,15 @@ func Observe(ctx context.Context, cl *cluster.Cluster, timeout time.Duration) (S
 
 	var (
 		status Status
-		group  sync.WaitGroup
+		group  parallel.Group
 	)
 
 	if kubeErr == nil {
-		group.Go(func() { kubeErr = status.readKubernetes(whole, client) })
+		group.Go(func() error {
+			kubeErr = status.readKubernetes(whole, client)
+
+			return nil
+		})
 	} else {
 		var err error
 		if members, err = cl.TalosMembers(inspecting); err != nil {
@@ -61,12 +65,14 @@ func Observe(ctx context.Context, cl *cluster.Cluster, timeout time.Duration) (S
 		}
 	}
 
-	group.Go(func() {
+	group.Go(func() error {
 		identity, _ := cl.Identity(whole) // Without an answer it has the talosconfig's name.
 		status.Cluster = identity.Name
+
+		return nil
 	})
 	status.readEtcd(whole, cl, status.readNodes(inspecting, cl, members))
-	group.Wait()
+	_ = group.Wait()
 
 	if kubeErr != nil {
 		status.Kubernetes.Problem = kubeErr.Error()
