@@ -4,6 +4,8 @@ requires_ansible: ">=2.15.0"
 action_groups:
   draining:
     - talos_config
+    - talos_config_plan
+    - talos_config_restore
     - talos_reboot
     - talos_reboot_plan
     - talos_remove_node
@@ -16,6 +18,7 @@ action_groups:
     - talos_upgrade_plan
   locked:
     - talos_config
+    - talos_config_restore
     - talos_etcd_defrag
     - talos_etcd_member
     - talos_etcd_snapshot
@@ -38,6 +41,8 @@ action_groups:
   talos:
     - talos_config
     - talos_config_info
+    - talos_config_plan
+    - talos_config_restore
     - talos_etcd_defrag
     - talos_etcd_info
     - talos_etcd_member

@@ -8,9 +8,35 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 class ActionModule(BinaryAction):
     MODULE = "talos_config"
     FILES = {
+        "controlplane": "config",
+        "controlplane_patches": "config",
+        "hosts": {
+            "*": {
+                "controlplane": "config",
+                "controlplane_patches": "config",
+                "node_configs": {
+                    "*": "config",
+                },
+                "node_patches": {
+                    "*": "config",
+                },
+                "patch": "config",
+                "patches": "config",
+                "worker": "config",
+                "worker_patches": "config",
+            },
+        },
         "kubeconfig": "credentials",
+        "node_configs": {
+            "*": "config",
+        },
+        "node_patches": {
+            "*": "config",
+        },
         "patch": "config",
         "patches": "config",
         "src": "config",
         "talosconfig": "credentials",
+        "worker": "config",
+        "worker_patches": "config",
     }

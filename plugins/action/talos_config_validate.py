@@ -11,5 +11,6 @@ class ActionModule(BinaryAction):
     FILES = {
         "patch": "config",
         "patches": "config",
+        "previous": "config",
         "src": "config",
     }

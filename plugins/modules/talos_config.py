@@ -8,7 +8,9 @@ module: talos_config
 short_description: Apply a machine config, or patch the live one
 description:
   - Applies a whole config from O(src) or O(content), with O(patches) on top, or O(patches) alone to the config that each node runs. A second run changes nothing.
+  - 'Nodes may get different ones: O(controlplane), O(worker) and O(node_configs) outrank O(src), and the patches for a role and for a node follow O(patches).'
   - A change that needs a reboot goes through the same drain, quorum rule and lock as M(daytwo.talos.talos_reboot).
+  - A config that Talos would take, but that changes the node's or the cluster's identity or fails at the next boot, is refused in every mode.
   - A whole config that would undo a live change is refused as C(config_drift). Check mode with C(--diff) is the drift report.
 extends_documentation_fragment:
   - daytwo.talos.talos_access
@@ -31,18 +33,82 @@ options:
     type: list
     elements: raw
     aliases: [patch]
-  uncordon:
+  controlplane:
     description:
-      - Whether to lift the cordon, and wait for the workloads, once the node is back and right.
-    type: bool
-    default: true
-  nodes:
+      - Path of the whole config for control plane nodes. Without one, their patches go onto the live config.
+    type: path
+    version_added: 0.2.0
+  worker:
     description:
-      - Addresses or Kubernetes names of the nodes. All are planned first, then changed one at a time.
+      - Path of the whole config for workers. Without one, their patches go onto the live config.
+    type: path
+    version_added: 0.2.0
+  node_configs:
+    description:
+      - Paths of whole configs for single nodes, by name or address, instead of the one for their role.
+    type: dict
+    version_added: 0.2.0
+  controlplane_patches:
+    description:
+      - Patches for control plane nodes, applied after those for every node.
     type: list
-    elements: str
-    required: true
-    aliases: [node]
+    elements: raw
+    version_added: 0.2.0
+  worker_patches:
+    description:
+      - Patches for workers, applied after those for every node.
+    type: list
+    elements: raw
+    version_added: 0.2.0
+  node_patches:
+    description:
+      - Patches for single nodes, by name or address, applied last.
+    type: dict
+    version_added: 0.2.0
+  hosts:
+    description:
+      - By node name, its own values for the options that give configs and patches. Each replaces the common one for that node.
+    type: dict
+    version_added: 0.2.0
+    suboptions:
+      patches:
+        description:
+          - Strategic merge or RFC 6902 patches, applied in order. Each is YAML data, text, or the path of a file with or without C(@) before it.
+        type: list
+        elements: raw
+        aliases: [patch]
+      controlplane:
+        description:
+          - Path of the whole config for control plane nodes. Without one, their patches go onto the live config.
+        type: path
+        version_added: 0.2.0
+      worker:
+        description:
+          - Path of the whole config for workers. Without one, their patches go onto the live config.
+        type: path
+        version_added: 0.2.0
+      node_configs:
+        description:
+          - Paths of whole configs for single nodes, by name or address, instead of the one for their role.
+        type: dict
+        version_added: 0.2.0
+      controlplane_patches:
+        description:
+          - Patches for control plane nodes, applied after those for every node.
+        type: list
+        elements: raw
+        version_added: 0.2.0
+      worker_patches:
+        description:
+          - Patches for workers, applied after those for every node.
+        type: list
+        elements: raw
+        version_added: 0.2.0
+      node_patches:
+        description:
+          - Patches for single nodes, by name or address, applied last.
+        type: dict
+        version_added: 0.2.0
   mode:
     description:
       - V(auto) reboots only if the change needs it, V(no_reboot) refuses such a change, and V(reboot) reboots after any change. V(staged) saves the config for the next boot. V(try) applies it until O(try_timeout) has passed.
@@ -62,19 +128,31 @@ options:
     default: 90s
   settle_time:
     description:
-      - How long the node must stay well before the config is confirmed. At most half of O(try_timeout) is used.
+      - How long the node must stay healthy before the config is confirmed. At most half of O(try_timeout) is used.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 10s
   backup_dir:
     description:
-      - A folder for a copy of each node's config before it changes. A copy has mode 0600, and works as O(src).
+      - A folder for a copy of each node's config before it changes. A copy has mode 0600, and works as the C(src) of M(daytwo.talos.talos_config).
     type: path
   track_drift:
     description:
       - Whether to look for live changes that a whole config would undo, and to keep the baseline for that.
     type: bool
     default: true
+  uncordon:
+    description:
+      - Whether to lift the cordon, and wait for the workloads, once the node is back and right.
+    type: bool
+    default: true
+  nodes:
+    description:
+      - Addresses or Kubernetes names of the nodes. All are planned first, then changed in this order.
+    type: list
+    elements: str
+    required: true
+    aliases: [node]
   maintenance:
     description:
       - Allows the first apply to a node in maintenance mode, which needs a whole config and the node's address. A node that has a config is treated as usual.
@@ -86,6 +164,30 @@ options:
     type: list
     elements: str
     aliases: [cert_fingerprint]
+  batch_size:
+    description:
+      - The most workers of one zone to reboot together, as a count or a percentage of those named. Other changes are made one at a time.
+    type: str
+    default: "1"
+    version_added: 0.2.0
+  drain_only:
+    description:
+      - Make every check and drain the nodes that will reboot, then stop. The same task without it goes on from there.
+    type: bool
+    default: false
+    version_added: 0.2.0
+  release_cordon:
+    description:
+      - Also lift a cordon that O(owner) left on a node which needs no reboot, once it has its config and is ready.
+    type: bool
+    default: false
+    version_added: 0.2.0
+  baseline_only:
+    description:
+      - Change no node, and only record the drift baseline of each that has its whole config already.
+    type: bool
+    default: false
+    version_added: 0.2.0
   timeout:
     description:
       - How long the whole task may take.
@@ -153,6 +255,10 @@ nodes:
       description:
         - The Kubernetes node name, or the address of a node in maintenance mode.
       type: str
+    status:
+      description:
+        - V(unchanged); V(pending) if the change has yet to be made, as in check mode; V(done); V(released) if only our cordon was left to lift; or V(failed).
+      type: str
     changed:
       description:
         - Whether its config was changed as asked, or in check mode would be.
@@ -195,6 +301,11 @@ nodes:
       description:
         - The copy of the config that was staged, if one was.
       type: str
+back_at:
+  description:
+    - When the last node that rebooted was seen to be back, for the C(since) option of M(daytwo.talos.talos_health). Empty if none went down.
+  type: str
+  returned: always
 changed:
   description:
     - Whether anything was changed, on a failure too. In check mode, whether anything would be.

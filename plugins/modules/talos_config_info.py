@@ -88,6 +88,10 @@ nodes:
       description:
         - The config as YAML text. Secrets are masked, and so are the values of kinds and fields that the collection does not know.
       type: str
+    saved_config:
+      description:
+        - The config that the node would boot with, if that is not the active one. It is masked in the same way.
+      type: str
     documents:
       description:
         - The kind and name of each document.

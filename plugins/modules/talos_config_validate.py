@@ -8,6 +8,7 @@ module: talos_config_validate
 short_description: Validate a machine config without a node
 description:
   - Applies O(patches) to a whole config and checks the result as Talos 1.13 does. It needs no credentials and no network.
+  - It also refuses what Talos accepts and then fails on, such as a file outside C(/var) or a flag that Talos keeps to itself.
   - Documents of newer kinds are checked only for being well-formed YAML, and are listed with a warning. M(daytwo.talos.talos_config) in check mode has the node itself judge a config.
 extends_documentation_fragment:
   - daytwo.talos.policy
@@ -26,6 +27,11 @@ options:
     type: list
     elements: raw
     aliases: [patch]
+  previous:
+    description:
+      - Path of the config that the node has now, such as a backup. With it, a change of the node's or the cluster's identity is found too.
+    type: path
+    version_added: 0.2.0
   platform:
     description:
       - Where the node runs. V(metal) needs an install disk.

@@ -1,6 +1,7 @@
 package maintenance
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,6 +16,8 @@ import (
 type PassTasks struct {
 	Version string
 	Tasks   []Task
+	// First, if set, is the node to go before the others, as wave.Options.First.
+	First string
 }
 
 // RollPlanner is a Planner for a roll of several passes.
@@ -82,6 +85,7 @@ func Preview(
 	result.Exclude = result.Skipped
 
 	for _, pass := range passes {
+		scheduler.shape.First = cmp.Or(pass.First, shape.First)
 		waves, foreseen := scheduler.waves(pass.Tasks)
 		findings = append(findings, foreseen...)
 

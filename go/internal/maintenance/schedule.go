@@ -68,7 +68,7 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 		byName[node.Name] = task
 		nodes[i] = wave.Node{
 			Name: node.Name, ControlPlane: node.ControlPlane, Leader: node.Name == leader.Node, Zone: node.Labels()[corev1.LabelTopologyZone],
-			Drained: p.holds(node),
+			Drained: p.holds(node), StaysUp: task.StaysUp,
 		}
 	}
 
@@ -77,7 +77,12 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 		findings []finding.Finding
 	)
 
-	for _, batch := range wave.Compose(nodes, p.shape) {
+	shape := p.shape
+	if fits := shape.Together; fits != nil {
+		shape.Together = func(names []string) bool { return byName[names[0]].StaysUp || fits(names) }
+	}
+
+	for _, batch := range wave.Compose(nodes, shape) {
 		var together []Task
 
 		for _, name := range batch {

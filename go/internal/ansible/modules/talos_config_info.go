@@ -26,6 +26,7 @@ type configInfoOptions struct {
 type configInfo struct {
 	Name          string            `json:"name" doc:"The Kubernetes node name."`
 	Config        string            `json:"config" doc:"The config as YAML text. Secrets are masked, and so are the values of kinds and fields that the collection does not know."`
+	SavedConfig   string            `json:"saved_config" doc:"The config that the node would boot with, if that is not the active one. It is masked in the same way."`
 	Documents     []string          `json:"documents" doc:"The kind and name of each document."`
 	Staged        bool              `json:"staged" doc:"Whether another config waits for the next boot."`
 	StagedChanges []document.Change `json:"staged_changes" doc:"How that config differs from the active one."`
@@ -108,17 +109,18 @@ func (o *configInfoOptions) read(ctx context.Context, call *ansible.Call, connec
 		info.Documents = append(info.Documents, id.String())
 	}
 
-	exact, err := config.Bytes()
-	shown := exact
-
-	if err == nil && !o.ShowSecrets {
-		shown, err = config.Masked().Bytes()
+	if state.Saved != nil {
+		if info.SavedConfig, err = o.show(call, state.Saved); err != nil {
+			return info, err
+		}
 	}
 
-	// Masking by value would also take out the certificates that the config shares with our credentials.
-	call.Reveal(string(shown))
+	if info.Config, err = o.show(call, config); err != nil || o.Dest == "" {
+		return info, err
+	}
 
-	if info.Config = string(shown); err != nil || o.Dest == "" {
+	exact, err := config.Bytes()
+	if err != nil {
 		return info, err
 	}
 
@@ -130,4 +132,17 @@ func (o *configInfoOptions) read(ctx context.Context, call *ansible.Call, connec
 	}
 
 	return info, err
+}
+
+func (o *configInfoOptions) show(call *ansible.Call, config *document.Config) (string, error) {
+	if !o.ShowSecrets {
+		config = config.Masked()
+	}
+
+	text, err := config.Bytes()
+
+	// Masking by value would also take out the certificates that the config shares with our credentials.
+	call.Reveal(string(text))
+
+	return string(text), err
 }

@@ -40,7 +40,7 @@ func (o replaceNodePlanOptions) checkMeans() error {
 }
 
 func (o replaceNodePlanOptions) checkConfig(call *ansible.Call) (given bool, err error) {
-	config, _, err := o.load(call)
+	config, err := o.load(call)
 	if err != nil || config == nil {
 		return false, err
 	}

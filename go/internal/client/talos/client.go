@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/x509"
+	"encoding/base64"
 	"io"
 	"slices"
 	"strings"
@@ -125,6 +126,13 @@ func (c *Client) Secrets() []string {
 	}
 
 	return secrets
+}
+
+// Trusts reports whether the talosconfig has this PEM certificate among its CAs. One that names no CA, as for Omni, trusts any.
+func (c *Client) Trusts(certificate string) bool {
+	authorities, err := base64.StdEncoding.DecodeString(c.credentials.context.CA)
+
+	return err != nil || len(authorities) == 0 || strings.Contains(strings.Join(strings.Fields(string(authorities)), ""), strings.Join(strings.Fields(certificate), ""))
 }
 
 // RequireAdmin fails if the client certificate lacks os:admin, so that work which needs it stops before it starts.

@@ -7,11 +7,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cosi-project/runtime/pkg/resource"
 	"github.com/cosi-project/runtime/pkg/safe"
+	"github.com/cosi-project/runtime/pkg/state"
 	"github.com/siderolabs/crypto/x509"
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/client"
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
+	"go.yaml.in/yaml/v3"
 
 	"daytwo.talos/internal/base/address"
 )
@@ -76,4 +79,35 @@ func dialUnconfigured(ctx context.Context, host string, verify func(tls.Connecti
 
 	//nolint:gosec // A machine without a config has only a certificate that it signed itself.
 	return client.New(ctx, client.WithEndpoints(endpoint), client.WithTLSConfig(&tls.Config{InsecureSkipVerify: true, VerifyConnection: verify}))
+}
+
+// UnattendedInstall reads the phase and the error of the install that Talos 1.14 makes from UnattendedInstallConfig. Both are empty without one.
+func (n Node) UnattendedInstall(ctx context.Context) (phase, fault string, err error) {
+	var status struct{ Phase, Error string }
+
+	err = n.Read(ctx, func(ctx context.Context, api *client.Client) error {
+		// The type is newer than machinery.
+		pointer := resource.NewMetadata(runtime.NamespaceName, "UnattendedInstallStatuses.runtime.talos.dev", "unattended-install", resource.VersionUndefined)
+
+		got, err := api.COSI.Get(ctx, pointer, state.WithGetUnmarshalOptions(state.WithSkipProtobufUnmarshal()))
+		if absent(err) {
+			return nil
+		}
+
+		if err != nil {
+			return err
+		}
+
+		text, err := yaml.Marshal(got.Spec())
+		if err != nil {
+			return err
+		}
+
+		// The first phase is left out, as a zero value.
+		status.Phase = "pending"
+
+		return yaml.Unmarshal(text, &status)
+	})
+
+	return status.Phase, status.Error, err
 }

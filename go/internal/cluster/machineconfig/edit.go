@@ -21,6 +21,8 @@ type EditOptions struct {
 	Edit   Editor
 	// Check has the node judge the change, and writes nothing.
 	Check bool
+	// Guard, if set, runs before every send. It proves that the lock is still ours.
+	Guard func() error
 }
 
 // DefaultTryTimeout is how long a config stays on trial, and how long someone else's is waited for.
@@ -31,6 +33,7 @@ const DefaultTryTimeout = 90 * time.Second
 // counts as a live one, so a whole config that would undo it raises config_drift.
 func Edit(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, member cluster.Member, opts EditOptions) ([]document.Change, error) {
 	node := NewWriter(member.Name, cl.Talos.Node(member.Address), tracker)
+	node.Guard = opts.Guard
 
 	current, wanted, err := readEdited(ctx, node, opts)
 	if err != nil || wanted.HeldBy(current) {
@@ -62,7 +65,7 @@ func Edit(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, m
 		tracker.Report(NotRecorded(member.Name, err))
 	}
 
-	return changes, node.Activate(ctx, current, wanted.Active, wanted.Saved)
+	return changes, node.Activate(ctx, current, wanted)
 }
 
 func readEdited(ctx context.Context, node *Writer, opts EditOptions) (current, wanted State, err error) {

@@ -19,13 +19,16 @@ import (
 )
 
 const (
-	// attempts bounds how often a request is made whose answer was lost.
-	attempts     = 3
+	// maxDryRuns bounds how often a node that gives no verdict is asked for one.
+	maxDryRuns   = 3
 	pollInterval = 500 * time.Millisecond
 )
 
 // Writer sends configs to one node. It never asks for a reboot, which Talos would make without a drain.
 type Writer struct {
+	// Guard, if set, runs before every send, beside the check that the node still has the expected configs.
+	Guard func() error
+
 	name    string
 	api     talos.Node
 	tracker *progress.Tracker
@@ -60,11 +63,16 @@ func (w *Writer) DryRun(ctx context.Context, active, config *document.Config) (n
 		return false, err
 	}
 
-	for range attempts {
-		err = w.api.DryRunConfig(ctx, text)
-		if !talos.Transient(err) || !wait.Pause(ctx, pollInterval) {
-			break
-		}
+	asked := 0
+
+	stopped := wait.Until(ctx, pollInterval, 0, func(ctx context.Context) (bool, string, error) {
+		err, asked = w.api.DryRunConfig(ctx, text), asked+1
+		busy := talos.Transient(err) || client.StatusCode(err) == codes.FailedPrecondition
+
+		return !busy || asked == maxDryRuns, w.name + " has not judged the config", nil
+	})
+	if stopped != nil {
+		return false, stopped
 	}
 
 	switch code := client.StatusCode(err); {
@@ -80,8 +88,8 @@ func (w *Writer) DryRun(ctx context.Context, active, config *document.Config) (n
 
 const needsRebootText = "this config change can't be applied in immediate mode"
 
-// Send makes one request. If its outcome is unknown, the error matches talos.ErrReplyLost.
-func (w *Writer) Send(ctx context.Context, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration) error {
+// send makes one request. If its outcome is unknown, the error matches talos.ErrReplyLost.
+func (w *Writer) send(ctx context.Context, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration) error {
 	w.known = append(w.known, config)
 
 	data, err := config.Bytes()
@@ -116,80 +124,128 @@ func (w *Writer) scrubbed(err error) error {
 // ErrNotReadBack marks a config that was sent to a node which then did not answer.
 var ErrNotReadBack = errors.New("it could not be read back")
 
-// sendUntil sends a config and observes the result. It sends again only if a
-// lost request is seen to have had no effect.
-func (w *Writer) sendUntil(
-	ctx context.Context, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration, arrived func(State) bool,
+// write sends a config to a node that is seen, before each send, to be in the expected state.
+// Talos has no way to make a write depend on what was read, so this only narrows the time in which another's change is overwritten.
+func (w *Writer) write(
+	ctx context.Context, expected State, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration, observe func(context.Context, talos.Reply) error,
 ) error {
-	for range attempts {
-		sendErr := w.Send(ctx, config, mode, revertAfter)
-		if sendErr != nil && !errors.Is(sendErr, talos.ErrReplyLost) {
-			return sendErr
-		}
+	err := talos.GuardedWrite{
+		Guard: func(ctx context.Context) error {
+			if w.Guard != nil {
+				if err := w.Guard(); err != nil {
+					return err
+				}
+			}
 
-		current, err := Read(ctx, w.api)
-		if err != nil {
+			return w.Expect(ctx, expected)
+		},
+		Send:    func(ctx context.Context) error { return w.send(ctx, config, mode, revertAfter) },
+		Observe: observe,
+	}.Run(ctx)
+	if errors.Is(err, talos.ErrNoEffect) {
+		return finding.Failf(NotApplied, "%s does not hold the config that it was sent. Someone else may be changing it; run again in check mode to see what it has", w.name)
+	}
+
+	return err
+}
+
+// Expect fails as config_superseded unless the node holds the configs of the state.
+func (w *Writer) Expect(ctx context.Context, expected State) error {
+	now, err := w.Read(ctx)
+	if err == nil && !expected.HeldBy(now) {
+		return finding.Failf(Superseded, "the config of %s changed after this change was planned, and was left as it is. Run again", w.name)
+	}
+
+	return err
+}
+
+// writeAndRead writes a config, and returns the state in which it was seen to have arrived.
+func (w *Writer) writeAndRead(
+	ctx context.Context, expected State, config *document.Config, mode talos.ApplyMode, revertAfter time.Duration, arrived func(State) bool,
+) (now State, err error) {
+	err = w.write(ctx, expected, config, mode, revertAfter, func(ctx context.Context, _ talos.Reply) (err error) {
+		switch now, err = w.Read(ctx); {
+		case err != nil:
 			return fmt.Errorf("the config was sent to %s, but %w: %w", w.name, ErrNotReadBack, err)
+		case !arrived(now):
+			return talos.ErrNoEffect
+		default:
+			return nil
 		}
+	})
 
-		if arrived(current) {
+	return now, err
+}
+
+// Try activates a config that the node will revert by itself. The caller must
+// watch the node: a change that cuts it off may take the reply with it.
+func (w *Writer) Try(ctx context.Context, current State, config *document.Config, revertAfter time.Duration) error {
+	return w.write(ctx, current, config, talos.ApplyTry, revertAfter, func(ctx context.Context, reply talos.Reply) error {
+		if reply == talos.Accepted {
 			return nil
 		}
 
-		if sendErr == nil {
-			break
+		// A second trial would revert to the first, so only a node that is seen to be untouched gets another.
+		if now, err := w.Read(ctx); err == nil && now.Revision == current.Revision {
+			return talos.ErrNoEffect
 		}
-	}
 
-	return finding.Failf(NotApplied, "%s does not hold the config that it was sent. Someone else may be changing it; run again in check mode to see what it has", w.name)
-}
-
-// Stage saves a config for the next boot.
-func (w *Writer) Stage(ctx context.Context, config *document.Config) error {
-	return w.sendUntil(ctx, config, talos.ApplyStaged, 0, func(current State) bool {
-		return !current.OnTrial && document.Equal(current.Next(), config)
+		return nil
 	})
 }
 
-// Activate makes a config the active one for good, with next, if it is not nil, staged after it.
-func (w *Writer) Activate(ctx context.Context, current State, active, next *document.Config) error {
-	if next == nil {
-		return w.sendUntil(ctx, active, talos.ApplyNoReboot, 0, func(now State) bool {
-			return !now.OnTrial && now.Saved == nil && document.Equal(now.Active, active)
-		})
+// Stage saves a config for the next boot, and returns the node's new state.
+func (w *Writer) Stage(ctx context.Context, current State, config *document.Config) (State, error) {
+	return w.writeAndRead(ctx, current, config, talos.ApplyStaged, 0, func(now State) bool {
+		return !now.OnTrial && document.Equal(now.Next(), config)
+	})
+}
+
+// Activate gives a node the wanted configs for good.
+func (w *Writer) Activate(ctx context.Context, current, wanted State) (err error) {
+	isActive := func(now State) bool { return document.Equal(now.Active, wanted.Active) }
+	isDone := func(now State) bool { return !now.OnTrial && wanted.HeldBy(now) }
+
+	if wanted.Saved == nil {
+		_, err = w.writeAndRead(ctx, current, wanted.Active, talos.ApplyNoReboot, 0, isDone)
+
+		return err
 	}
 
 	// An ordinary apply would overwrite the staged config, and a run killed before
 	// it was staged again would lose it. A trial leaves it alone, and staging ends the trial.
-	if !document.Equal(current.Active, active) {
+	if !isActive(current) {
 		const untilStaged = 24 * time.Hour
 
-		err := w.sendUntil(ctx, active, talos.ApplyTry, untilStaged, func(now State) bool { return document.Equal(now.Active, active) })
-		if err != nil {
+		if current, err = w.writeAndRead(ctx, current, wanted.Active, talos.ApplyTry, untilStaged, isActive); err != nil {
 			return err
 		}
 	}
 
-	return w.sendUntil(ctx, next, talos.ApplyStaged, 0, func(now State) bool {
-		return !now.OnTrial && document.Equal(now.Active, active) && document.Equal(now.Next(), next)
-	})
+	_, err = w.writeAndRead(ctx, current, wanted.Saved, talos.ApplyStaged, 0, isDone)
+
+	return err
 }
 
 // AwaitTrial waits for someone's trial to end, since any write would cancel its
 // revert. If the operator accepts that, it returns the state as it is.
-func (w *Writer) AwaitTrial(ctx context.Context, current State, patience time.Duration) (State, error) {
+func (w *Writer) AwaitTrial(ctx context.Context, current State, timeout time.Duration) (State, error) {
 	obstacle := TrialFinding(w.name, finding.Blocker)
 
-	if len(finding.Blockers(w.tracker.Policy.Apply([]finding.Finding{obstacle}))) > 0 {
+	if w.tracker.Policy.Blocks(obstacle) {
 		defer w.tracker.Step(w.name, "wait for a config on trial to revert")()
 
-		for deadline := time.Now().Add(patience); time.Now().Before(deadline) && wait.Pause(ctx, pollInterval); {
-			now, err := Read(ctx, w.api)
-			if err == nil && (!now.OnTrial || now.Revision != current.Revision) {
-				now.OnTrial = false
+		var now State
 
-				return now, nil
-			}
+		err := wait.Until(ctx, pollInterval, timeout, func(ctx context.Context) (_ bool, _ string, err error) {
+			now, err = w.Read(ctx)
+
+			return !now.OnTrial || now.Revision != current.Revision, "a config is on trial", err
+		})
+		if _, timedOut := errors.AsType[*wait.Error](err); !timedOut {
+			now.OnTrial = false
+
+			return now, err
 		}
 	}
 

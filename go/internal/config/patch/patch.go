@@ -71,11 +71,14 @@ func check(source document.Source, part *yaml.Node) error {
 
 // LoadAll reads patches as a playbook gives them. An entry is YAML data, text,
 // or a file named as for talosctl. Operations that follow each other are one patch.
-func LoadAll(entries []any) ([]Patch, error) {
+func LoadAll(entries []any) ([]Patch, error) { return LoadOption("patches", entries) }
+
+// LoadOption is LoadAll for the entries of an option of another name.
+func LoadOption(option string, entries []any) ([]Patch, error) {
 	var patches []Patch
 
 	for i := 0; i < len(entries); i++ {
-		name, entry := fmt.Sprintf("patches[%d]", i), entries[i]
+		name, entry := fmt.Sprintf("%s[%d]", option, i), entries[i]
 
 		if first := i; document.IsOperation(entry) {
 			for i+1 < len(entries) && document.IsOperation(entries[i+1]) {

@@ -167,7 +167,7 @@ func TestLoadAllTakesPatchesAsPlaybooksGiveThem(t *testing.T) {
 		require.EqualError(t, err, "patches[1]: a document must be a mapping")
 
 		_, err = patch.LoadAll([]any{path + ".missing"})
-		require.ErrorContains(t, err, "my patch.yaml.missing: no such file")
+		require.ErrorContains(t, err, "my patch.yaml.missing does not exist")
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/config/document"
 )
 
@@ -36,6 +37,8 @@ type Options struct {
 	Platform string
 	// Newer says that the config is for a Talos after SchemaVersion.
 	Newer bool
+	// Talos is the version that the config is for, if that is known.
+	Talos version.Version
 	// File, if the config was read from one and not patched, lets findings name lines.
 	File string
 }
@@ -74,6 +77,10 @@ func Check(whole *document.Config, opts Options) Report {
 
 	if len(finding.Blockers(c.Findings)) == 0 {
 		c.validate(loaded, split)
+	}
+
+	if whole.Role() != "" {
+		c.Findings = append(c.Findings, Usability(whole, opts.Talos)...)
 	}
 
 	return c.Report

@@ -17,6 +17,8 @@ type Node struct {
 	// Drained nodes go first, since their capacity is out of use already, and by themselves, since no gate can pass before them.
 	Drained bool
 	Zone    string
+	// StaysUp nodes share no wave with nodes that go down.
+	StaysUp bool
 }
 
 // Options shapes the workers' waves.
@@ -107,7 +109,7 @@ func takeBatch(nodes []Node, limit int, together func([]string) bool) (batch []s
 	for _, node := range nodes[1:] {
 		grown := append(slices.Clone(batch), node.Name)
 
-		alike := !node.ControlPlane && node.Zone == nodes[0].Zone && node.Drained == nodes[0].Drained
+		alike := !node.ControlPlane && node.Zone == nodes[0].Zone && node.Drained == nodes[0].Drained && node.StaysUp == nodes[0].StaysUp
 
 		if len(batch) < limit && alike && (together == nil || together(grown)) {
 			batch = grown

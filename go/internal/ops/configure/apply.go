@@ -4,222 +4,233 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
-	"daytwo.talos/internal/config/drift"
 	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/wave"
 )
 
-type run struct {
-	cluster *cluster.Cluster
-	tracker *progress.Tracker
-	opts    Options
-	// session is nil until something needs the lock.
-	session *maintenance.Session
+const (
+	nothingChanged = "No config was changed."
+	needsAdmin     = "Reading and changing a machine config"
+)
+
+// Result is what became of the nodes.
+type Result struct {
+	Nodes  []Outcome `json:"nodes" doc:"One entry per node that could be planned for."`
+	BackAt string    `json:"back_at" doc:"When the last node that rebooted was seen to be back, for the C(since) option of M(daytwo.talos.talos_health). Empty if none went down."`
 }
 
-// job is one node's part of a run.
-type job struct {
-	node      cluster.Node
-	writer    *machineconfig.Writer
-	plan      *Plan
-	baselines *machineconfig.BaselineStore
-	outcome   Outcome
-}
-
-// Apply brings nodes to a config. It plans for all of them before it changes any,
-// then goes one at a time and stops at the first failure. It is safe to repeat.
-// The outcomes are returned on failure too.
-func Apply(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, members []cluster.Member, opts Options) (outcomes []Outcome, err error) {
-	if err := cl.Talos.RequireAdmin("Reading and changing a machine config"); err != nil {
-		return nil, err
+// Apply brings nodes to a config. It plans for all of them before it changes any, then goes
+// in their order and stops at the first failure. It is safe to repeat. The result is returned on failure too.
+func Apply(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, targets []cluster.Member, opts Options) (Result, error) {
+	if err := cl.Talos.RequireAdmin(needsAdmin); err != nil {
+		return Result{}, err
 	}
 
 	r := &run{cluster: cl, tracker: tracker, opts: opts}
 
-	var jobs []*job
-
-	defer func() {
-		if r.session != nil {
-			err = r.session.End(err)
-		}
-
-		for _, job := range jobs {
-			outcomes = append(outcomes, job.outcome)
-		}
-	}()
-
-	repaired, err := r.settleFlights(ctx, members)
-	if err != nil {
-		return nil, err
-	}
-
-	if jobs, err = r.planAll(r.within(ctx), members); err != nil {
-		return nil, err
-	}
-
-	for _, job := range jobs {
-		if err := r.carryOut(ctx, job); err != nil {
-			return nil, err
-		}
-	}
-
-	return nil, r.release(ctx, repaired)
-}
-
-func (r *run) planAll(ctx context.Context, members []cluster.Member) ([]*job, error) {
-	var (
-		jobs     []*job
-		findings []finding.Finding
-		failures []error
-	)
-
-	type planned struct {
-		job *job
-		err error
-	}
-
-	for _, each := range cluster.Each(members, func(member cluster.Member) (p planned) {
-		p.job, p.err = r.planOne(ctx, member)
-
-		return p
-	}) {
-		if failures = append(failures, each.err); each.err == nil {
-			jobs, findings = append(jobs, each.job), append(findings, each.job.plan.Findings...)
-		}
-	}
-
-	return jobs, errors.Join(r.tracker.Judge("No config was changed.", findings...), errors.Join(failures...))
-}
-
-func (r *run) planOne(ctx context.Context, member cluster.Member) (*job, error) {
-	j := &job{node: r.cluster.Inspect(ctx, member)}
-	if j.node.Err != nil {
-		return nil, machineconfig.ExplainSilence(ctx, member.Address, j.node.Err)
-	}
-
-	j.writer = machineconfig.NewWriter(j.node.Name, r.cluster.Talos.Node(member.Address), r.tracker)
-
+	// A single node can be mended while the others cannot be listed, unless the layers name nodes.
 	var err error
-
-	if j.plan, err = r.planAroundTrial(ctx, j); err != nil {
-		return nil, err
+	if r.members, err = cl.Members(ctx); err != nil && len(opts.Layers.namedNodes()) > 0 {
+		return Result{}, err
 	}
 
-	plan := j.plan
-	j.writer.Hide(plan.Current, plan.Wanted)
-
-	// A config that is refused already is not sent: it may hold another cluster's secrets.
-	if len(finding.Blockers(r.tracker.Policy.Apply(plan.Findings))) == 0 {
-		if err := j.askNode(ctx); err != nil {
-			return nil, err
+	for _, target := range targets {
+		if !slices.Contains(cluster.Names(r.members), target.Name) {
+			r.members = append(r.members, target)
 		}
-
-		r.protect(ctx, j)
 	}
 
-	j.outcome = Outcome{Name: j.node.Name, Mode: plan.Mode, Changes: plan.Changes()}
-	j.outcome.MergeBack, err = plan.MergeBack()
-
-	return j, err
-}
-
-func (j *job) askNode(ctx context.Context) error {
-	if j.plan.Mode == None {
-		return nil
+	if err := opts.Layers.CheckNames(r.members); err != nil {
+		return Result{}, err
 	}
 
-	needsReboot, err := j.writer.DryRun(ctx, j.plan.Current.Active, j.plan.Submitted())
-	j.plan.Resolve(needsReboot)
+	jobs, err := r.perform(ctx, targets)
 
-	return err
+	var result Result
+
+	for _, j := range jobs {
+		result.Nodes = append(result.Nodes, j.outcome)
+	}
+
+	for _, back := range r.session.Returns() {
+		if back.Err == nil {
+			result.BackAt = max(result.BackAt, back.At.Format(time.RFC3339))
+		}
+	}
+
+	return result, err
 }
 
-// planAroundTrial plans at once where a config on trial is no obstacle, and otherwise waits for the trial to end.
-func (r *run) planAroundTrial(ctx context.Context, j *job) (*Plan, error) {
-	current, err := j.writer.Read(ctx)
+// perform takes the lock only for a reboot, for a cordon to lift, or to renew a role's.
+func (r *run) perform(ctx context.Context, targets []cluster.Member) (jobs []*job, err error) {
+	rebooting, err := r.findUnfinished(ctx, targets)
 	if err != nil {
 		return nil, err
 	}
 
-	plan, err := NewPlan(j.node.Name, current, r.opts)
-
-	switch {
-	case err != nil || !current.OnTrial:
-		return plan, err
-	case plan.confirmsOwnTrial() && j.node.Ready:
-		return plan, nil
-	case plan.Mode == None || r.opts.Check:
-		// The real run would plan for the config that the node reverts to.
-		if plan.Mode != None {
-			if plan, err = NewPlan(j.node.Name, machineconfig.State{Active: current.Next(), Talos: current.Talos}, r.opts); err != nil {
-				return nil, err
-			}
-		}
-
-		plan.Findings = append(plan.Findings, machineconfig.TrialFinding(j.node.Name, finding.Warning))
-
-		return plan, nil
-	}
-
-	if current, err = j.writer.AwaitTrial(ctx, current, r.opts.TryTimeout+time.Second); err != nil {
-		return nil, err
-	}
-
-	return NewPlan(j.node.Name, current, r.opts)
-}
-
-func (r *run) protect(ctx context.Context, j *job) {
-	if !r.opts.TrackDrift || (j.plan.Mode == None && !j.plan.whole) {
-		j.plan.Protect(nil, untracked)
-
-		return
-	}
-
-	j.baselines = machineconfig.OpenBaseline(ctx, r.cluster, j.node.Member)
-	whyNone := "there is no baseline for this machine yet"
-
-	if err := j.baselines.Err; finding.Reason(err) == drift.FormatUnknown {
-		j.plan.add(drift.FormatUnknown, finding.Blocker, "", err.Error(), "Or set track_drift: false.")
-		whyNone = untracked
-	} else if err != nil {
-		whyNone = err.Error()
-	}
-
-	j.plan.Protect(j.baselines.Baseline, whyNone)
-}
-
-func (r *run) carryOut(ctx context.Context, j *job) error {
-	plan := j.plan
-
-	if plan.Mode == Reboot || (plan.Mode != None && r.opts.Maintenance.Lock.Token != "") {
-		if err := r.begin(ctx, nil); err != nil {
-			return err
-		}
-	}
-
-	ctx = r.within(ctx)
-
-	if plan.Mode != None {
-		if err := r.change(ctx, j); err != nil {
-			return err
-		}
-
-		j.outcome.Changed = true
+	if rebooting && r.opts.Check {
 		r.tracker.MarkChanged()
 	}
 
-	// A whole config that the node holds for good is the new baseline, also if it held it before.
-	if plan.whole && plan.Mode != Try && document.Equal(plan.Wanted.Next(), r.opts.Config) {
-		r.keepBaseline(j, func() error { return j.baselines.Record(ctx, r.opts.Config) })
+	err = maintenance.Perform(ctx, r.cluster, r.tracker, r.opts.Maintenance, maintenance.Work{
+		Headline: nothingChanged,
+		Plan: func(ctx context.Context, session *maintenance.Session) (maintenance.Assessment, error) {
+			r.session = session
+
+			if session == nil && (rebooting || r.opts.Maintenance.Lock.Token != "") {
+				return maintenance.Assessment{Provisional: true}, nil
+			}
+
+			planned, findings, err := r.planAll(ctx, r.cluster.InspectAll(ctx, targets))
+			jobs = planned
+
+			if err != nil {
+				return maintenance.Assessment{}, errors.Join(r.tracker.Judge(nothingChanged, findings...), err)
+			}
+
+			needsLock := slices.ContainsFunc(jobs, func(j *job) bool { return j.plan.Mode == Reboot || r.mayRelease(j.node.Member) })
+
+			return maintenance.Assessment{Changes: needsLock || session != nil, Findings: findings}, nil
+		},
+		Act: func(ctx context.Context, session *maintenance.Session) error {
+			r.session = session
+
+			return r.act(ctx, jobs)
+		},
+	})
+	if err == nil && r.session == nil {
+		err = r.act(ctx, jobs)
+	}
+
+	return jobs, err
+}
+
+func (r *run) act(ctx context.Context, jobs []*job) error {
+	for _, batch := range batches(jobs, r.opts.BatchSize) {
+		if err := r.carryOut(ctx, batch); err != nil {
+			return err
+		}
+	}
+
+	return r.release(ctx, jobs)
+}
+
+// batches keeps the order of the jobs, and puts together only workers of one zone that reboot.
+func batches(jobs []*job, size wave.Size) [][]*job {
+	var (
+		nodes  []wave.Node
+		order  []string
+		byName = map[string]*job{}
+	)
+
+	for _, j := range jobs {
+		order, byName[j.node.Name] = append(order, j.node.Name), j
+		nodes = append(nodes, wave.Node{Name: j.node.Name, ControlPlane: j.node.ControlPlane, Zone: j.node.Labels()[corev1.LabelTopologyZone]})
+	}
+
+	allReboot := func(names []string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return byName[name].plan.Mode != Reboot })
+	}
+
+	var grouped [][]*job
+
+	for _, names := range wave.Compose(nodes, wave.Options{Size: size, Order: order, Together: allReboot}) {
+		batch := make([]*job, len(names))
+		for i, name := range names {
+			batch[i] = byName[name]
+		}
+
+		grouped = append(grouped, batch)
+	}
+
+	return grouped
+}
+
+func (r *run) carryOut(ctx context.Context, batch []*job) error {
+	// Only reboots share a batch.
+	first := batch[0]
+
+	switch {
+	case r.opts.Maintenance.StopAfterDrain && first.plan.Mode == Reboot:
+		return r.reboot(ctx, batch)
+	case r.opts.Maintenance.StopAfterDrain:
+		return nil
+	case first.plan.Mode == None:
+		r.finish(ctx, first)
+
+		return nil
+	}
+
+	for _, j := range batch {
+		j.outcome.Status = maintenance.Failed
+
+		if err := r.prepare(ctx, j); err != nil {
+			return err
+		}
+	}
+
+	if first.plan.Mode == Reboot {
+		return r.reboot(ctx, batch)
+	}
+
+	if err := r.change(ctx, first); err != nil {
+		return err
+	}
+
+	r.finish(ctx, first)
+
+	return nil
+}
+
+// prepare keeps what the node has, so that the change can be undone and told from its past.
+func (r *run) prepare(ctx context.Context, j *job) error {
+	if r.session != nil {
+		j.writer.Guard = r.session.Renew
+	}
+
+	if r.opts.BackupDir != "" && !r.opts.Check {
+		active, staged, err := backUp(r.opts.BackupDir, j.node.Name, j.plan.Current, "")
+		if err != nil {
+			return fmt.Errorf("the config of %s could not be backed up, so it was not changed: %w", j.node.Name, err)
+		}
+
+		j.outcome.BackupFile, j.outcome.StagedBackupFile = active, staged
+	}
+
+	if !j.plan.whole() {
+		r.keepBaseline(j, func() error { return j.baselines.RecordIfNone(ctx, j.plan.Current.Next()) })
 	}
 
 	return nil
+}
+
+// finish notes that a node has its config, or in check mode that it would get it.
+func (r *run) finish(ctx context.Context, j *job) {
+	plan := j.plan
+
+	if plan.Mode != None {
+		r.tracker.MarkChanged()
+		j.outcome.Changed, j.outcome.Status = true, maintenance.Done
+
+		if r.opts.Check {
+			j.outcome.Status = maintenance.Pending
+		}
+	}
+
+	// A whole config that the node holds for good is the new baseline, also if it held it before.
+	if plan.whole() && plan.Mode != Try && document.Equal(plan.Wanted.Next(), plan.config) {
+		r.keepBaseline(j, func() error { return j.baselines.Record(ctx, plan.config) })
+	}
 }
 
 func (r *run) keepBaseline(j *job, record func() error) {
@@ -232,40 +243,21 @@ func (r *run) keepBaseline(j *job, record func() error) {
 	}
 }
 
+// change makes a change that needs no reboot.
 func (r *run) change(ctx context.Context, j *job) error {
-	plan := j.plan
-
-	if r.opts.Check && plan.Mode != Reboot {
+	switch plan := j.plan; {
+	case r.opts.Check:
 		return nil
-	}
-
-	if r.opts.BackupDir != "" && !r.opts.Check {
-		if err := backUp(r.opts.BackupDir, plan, &j.outcome); err != nil {
-			return err
-		}
-	}
-
-	if !plan.whole {
-		r.keepBaseline(j, func() error { return j.baselines.RecordIfNone(ctx, plan.Current.Next()) })
-	}
-
-	if plan.Mode == Reboot {
-		return r.reboot(ctx, j)
-	}
-
-	if err := j.checkUnchanged(ctx); err != nil {
-		return err
-	}
-
-	switch {
 	case plan.Mode == Try:
 		defer r.tracker.Step(j.node.Name, "try the config for "+r.opts.TryTimeout.String())()
 
-		return r.startTrial(ctx, j)
+		return j.writer.Try(ctx, plan.Current, plan.Wanted.Active, r.opts.TryTimeout)
 	case plan.Mode == Staged:
 		defer r.tracker.Step(j.node.Name, "stage the config")()
 
-		return j.writer.Stage(ctx, plan.Submitted())
+		_, err := j.writer.Stage(ctx, plan.Current, plan.Submitted())
+
+		return err
 	case r.opts.SafetyNet && !document.Equal(plan.Current.Active, plan.Wanted.Active):
 		return r.withSafetyNet(ctx, j)
 	default:
@@ -277,7 +269,7 @@ func (r *run) change(ctx context.Context, j *job) error {
 func (r *run) withoutSafetyNet(ctx context.Context, j *job) error {
 	defer r.tracker.Step(j.node.Name, "apply the config")()
 
-	err := j.writer.Activate(ctx, j.plan.Current, j.plan.Wanted.Active, j.plan.Wanted.Saved)
+	err := j.writer.Activate(ctx, j.plan.Current, j.plan.Wanted)
 	if r.opts.SafetyNet || j.plan.Wanted.Saved != nil || !errors.Is(err, machineconfig.ErrNotReadBack) || finding.Reason(err) != finding.Unreachable {
 		return err
 	}
@@ -286,15 +278,4 @@ func (r *run) withoutSafetyNet(ctx context.Context, j *job) error {
 		Code: finding.Unreachable, Severity: finding.Warning, Node: j.node.Name,
 		Message: fmt.Sprintf("it no longer answers at %s, so its new config could not be read back", j.node.Address),
 	})
-}
-
-// checkUnchanged narrows the time in which we could overwrite someone else's
-// change. Talos has no way to make a write depend on what was read.
-func (j *job) checkUnchanged(ctx context.Context) error {
-	now, err := j.writer.Read(ctx)
-	if err == nil && !j.plan.Current.HeldBy(now) {
-		return finding.Failf(machineconfig.Superseded, "the config of %s changed after this change was planned, and was left as it is. Run again", j.node.Name)
-	}
-
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,40 +13,42 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/config/identity"
 	"daytwo.talos/internal/config/validate"
+	"daytwo.talos/internal/maintenance"
 )
 
 // FirstOptions describe the first config of a node in maintenance mode.
 type FirstOptions struct {
-	Config *document.Config
+	Change
+
 	// Fingerprints are the certificates to trust, as the node's console shows them. With none, any is trusted.
 	Fingerprints []x509.Fingerprint
 	Check        bool
-	// Verifier, if set, dials the node with the cluster's credentials, to read the config back once it has installed itself.
+	// Verifier, if set, dials the node with the cluster's credentials, to see it install itself.
 	Verifier *talos.Client
 }
 
 // ApplyFirst gives a node in maintenance mode its config, upon which it installs itself.
 func ApplyFirst(ctx context.Context, tracker *progress.Tracker, address string, opts FirstOptions) (Outcome, error) {
-	outcome := Outcome{Name: address, Mode: Reboot, Changes: document.Diff(document.New(), opts.Config)}
+	outcome := Outcome{Name: address, Status: maintenance.Pending, Mode: Reboot, Changes: document.Diff(document.New(), opts.Config)}
 
 	// Talos takes a part of a config, and goes on waiting for the rest.
 	if opts.Config.Role() == "" {
 		return outcome, tracker.Judge("No config was sent to "+address+".", notWhole(address))
 	}
 
-	if len(opts.Fingerprints) == 0 {
-		err := tracker.Judge("No config was sent to "+address+".", finding.Finding{
-			Code: Unverified, Severity: finding.Warning, Node: address,
-			Message: "whatever answers at this address receives the cluster's secrets", Remedy: "Set cert_fingerprints to what the machine's console shows.",
-		})
-		if err != nil {
-			return outcome, err
-		}
+	if err := tracker.Judge("No config was sent to "+address+".", opts.findings(address)...); err != nil {
+		return outcome, err
+	}
+
+	if err := opts.checkVerifier(); err != nil {
+		return outcome, err
 	}
 
 	if err := sendFirst(ctx, address, opts, true); err != nil {
@@ -61,15 +64,72 @@ func ApplyFirst(ctx context.Context, tracker *progress.Tracker, address string, 
 
 	defer tracker.Step(address, "apply the first config")()
 
-	// The node may close the connection before it has replied.
-	if err := sendFirst(ctx, address, opts, false); err != nil && !talos.Transient(err) {
+	err := talos.GuardedWrite{
+		Guard: func(ctx context.Context) error {
+			if !talos.InMaintenance(ctx, address) {
+				return finding.Failf(machineconfig.Superseded, "%s is no longer in maintenance mode, so it was sent no config. Run again", address)
+			}
+
+			return nil
+		},
+		Send: func(ctx context.Context) error { return sendFirst(ctx, address, opts, false) },
+		Observe: func(ctx context.Context, reply talos.Reply) error {
+			tracker.MarkChanged()
+			outcome.Changed = true
+
+			return awaitLeavingMaintenance(ctx, address, reply)
+		},
+	}.Run(ctx)
+
+	switch {
+	case errors.Is(err, talos.ErrNoEffect):
+		err = finding.Failf(machineconfig.NotApplied, "%s was sent its config, but is still in maintenance mode", address)
+	case err == nil && opts.Verifier != nil:
+		err = awaitFirstBoot(ctx, address, opts)
+	}
+
+	if err != nil {
+		outcome.Status = maintenance.Failed
+
 		return outcome, err
 	}
 
-	tracker.MarkChanged()
-	outcome.Changed = true
+	outcome.Status = maintenance.Done
 
-	return outcome, awaitFirst(ctx, address, opts)
+	return outcome, nil
+}
+
+func (o FirstOptions) findings(address string) []finding.Finding {
+	findings := slices.Concat(o.Findings, validate.Usability(o.Config, version.Version{}))
+
+	if len(o.Fingerprints) == 0 {
+		findings = append(findings, finding.Finding{
+			Code: Unverified, Severity: finding.Warning, Node: address,
+			Message: "whatever answers at this address receives the cluster's secrets", Remedy: "Set cert_fingerprints to what the machine's console shows.",
+		})
+	}
+
+	if o.Verifier == nil {
+		findings = append(findings, finding.Finding{
+			Code: InstallUnverified, Severity: finding.Warning, Node: address,
+			Message: "the task ends when the machine leaves maintenance mode, which is before its install", Remedy: "To wait for the install, give a talosconfig and keep safety_net on.",
+		})
+	}
+
+	return findings
+}
+
+// checkVerifier refuses credentials that could never read the installed node, which no wait would mend.
+func (o FirstOptions) checkVerifier() error {
+	if o.Verifier == nil {
+		return nil
+	}
+
+	if !o.Verifier.Trusts(identity.PEM(identity.TalosCA.Certificate.Get(o.Config))) {
+		return finding.Failf(finding.Credentials, "the talosconfig is for another CA than the config, so no config was sent. Give the talosconfig of the config's cluster")
+	}
+
+	return o.Verifier.RequireAdmin("Reading a first config back")
 }
 
 func sendFirst(ctx context.Context, address string, opts FirstOptions, dryRun bool) error {
@@ -86,6 +146,9 @@ func sendFirst(ctx context.Context, address string, opts FirstOptions, dryRun bo
 		return nil
 	case errors.Is(err, talos.ErrFingerprint):
 		return finding.Failf(WrongIdentity, "the certificate of %s has none of the fingerprints in cert_fingerprints, so no config was sent", address)
+	case talos.Transient(err) && !dryRun:
+		// The machine may close the connection before it has replied.
+		return talos.ErrReplyLost
 	case talos.Transient(err):
 		return finding.Failf(finding.Unreachable, "%s does not answer: %s", address, message)
 	case strings.Contains(message, "not authorized"):
@@ -95,33 +158,39 @@ func sendFirst(ctx context.Context, address string, opts FirstOptions, dryRun bo
 	}
 }
 
-func awaitFirst(ctx context.Context, address string, opts FirstOptions) error {
-	waitingFor := "it is still in maintenance mode"
+func awaitLeavingMaintenance(ctx context.Context, address string, reply talos.Reply) error {
+	const afterLostReply = 15 * time.Second
 
-	for wait.Pause(ctx, time.Second) {
-		if talos.InMaintenance(ctx, address) {
-			continue
-		}
-
-		if opts.Verifier == nil && ctx.Err() == nil {
-			return nil
-		}
-
-		if opts.Verifier == nil {
-			break
-		}
-
-		current, err := machineconfig.Read(ctx, opts.Verifier.Node(""))
-
-		switch {
-		case err == nil && document.Equal(current.Active, opts.Config):
-			return nil
-		case err == nil:
-			return finding.Failf(machineconfig.NotApplied, "%s came up with another config than the one that it was sent", address)
-		case ctx.Err() == nil:
-			waitingFor = "it has not answered to the talosconfig: " + err.Error()
-		}
+	var timeout time.Duration
+	if reply != talos.Accepted {
+		timeout = afterLostReply
 	}
 
-	return fmt.Errorf("%s was sent its config, but %s: %w", address, waitingFor, ctx.Err())
+	err := wait.Until(ctx, time.Second, timeout, func(ctx context.Context) (bool, string, error) {
+		return !talos.InMaintenance(ctx, address) && ctx.Err() == nil, "it is still in maintenance mode", nil
+	})
+
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() == nil:
+		return talos.ErrNoEffect
+	default:
+		return fmt.Errorf("%s was sent its config: %w", address, err)
+	}
+}
+
+func awaitFirstBoot(ctx context.Context, address string, opts FirstOptions) error {
+	node := opts.Verifier.Node("")
+
+	if err := AwaitInstall(ctx, node, address); err != nil {
+		return err
+	}
+
+	current, err := machineconfig.Read(ctx, node)
+	if err == nil && !document.Equal(current.Active, opts.Config) {
+		return finding.Failf(machineconfig.NotApplied, "%s came up with another config than the one that it was sent", address)
+	}
+
+	return err
 }

@@ -7,7 +7,9 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/config/identity"
 	"daytwo.talos/internal/config/patch"
+	"daytwo.talos/internal/config/validate"
 )
 
 // Plan is the change to one node's configs.
@@ -18,54 +20,82 @@ type Plan struct {
 	Mode     Mode
 	Findings []finding.Finding
 
-	whole bool
+	// config is the whole config that was asked for, or nil for patches on the live one.
+	config *document.Config
 }
 
 // NewPlan works out which configs a node should hold, and what speaks against that.
-func NewPlan(node string, current machineconfig.State, opts Options) (*Plan, error) {
-	p := &Plan{Node: node, Current: current, Mode: opts.Mode, whole: opts.Config != nil}
+func NewPlan(node identity.Node, current machineconfig.State, change Change, mode Mode) (*Plan, error) {
+	p := &Plan{Node: node.Name, Current: current, Mode: mode, Findings: slices.Clone(change.Findings), config: change.Config}
 
-	if err := p.want(opts); err != nil {
+	if err := p.want(change.Patches); err != nil {
 		return nil, err
 	}
 
-	confirms := current.OnTrial && p.Wanted.Saved == nil && opts.Mode != Try && opts.Mode != Staged
+	confirms := current.OnTrial && p.Wanted.Saved == nil && mode != Try && mode != Staged
 
 	switch {
 	case p.Wanted.HeldBy(current) && !confirms:
 		p.Mode = None
 	case !document.Equal(p.Wanted.Active, current.Active):
-	case p.Wanted.Saved != nil, opts.Mode == Staged:
+	case p.Wanted.Saved != nil, mode == Staged:
 		p.Mode = Staged
 	default:
 		p.Mode = NoReboot
 	}
 
-	if p.Mode != None {
-		p.Findings = append(p.Findings, belongs(node, current.Active, p.Submitted())...)
+	switch {
+	case p.Mode == None:
+	case p.Submitted().Role() == "":
+		p.Findings = append(p.Findings, notWhole(p.Node))
+	default:
+		p.Findings = slices.Concat(p.Findings, identity.Compare(node, current.Active, p.Submitted()), deferred(p.Node, p.Changes()))
+		p.checkUsability(validate.Usability(current.Active, current.Talos))
 	}
 
 	return p, nil
 }
 
-func (p *Plan) want(opts Options) (err error) {
+func (p *Plan) whole() bool { return p.config != nil }
+
+func notWhole(node string) finding.Finding {
+	return finding.Finding{
+		Code: validate.Invalid, Severity: finding.Blocker, Final: true, Node: node,
+		Message: "the config has no machine.type, so it is not a whole one", Remedy: "If it is a patch, give it under patches.",
+	}
+}
+
+// checkUsability adds the faults of the submitted config, apart from those that are excused.
+func (p *Plan) checkUsability(excused []finding.Finding) {
+	for _, fault := range validate.Usability(p.Submitted(), p.Current.Talos) {
+		if !slices.Contains(excused, fault) {
+			fault.Node, fault.Message = p.Node, "on "+p.Node+", "+fault.Message
+
+			if !slices.Contains(p.Findings, fault) {
+				p.Findings = append(p.Findings, fault)
+			}
+		}
+	}
+}
+
+func (p *Plan) want(patches []patch.Patch) (err error) {
 	edit := func(config *document.Config) (*document.Config, error) {
-		if p.whole {
-			return opts.Config, nil
+		if p.whole() {
+			return p.config, nil
 		}
 
-		return p.patched(config, opts.Patches)
+		return p.patched(config, patches)
 	}
 
 	p.Wanted = machineconfig.State{Active: p.Current.Active, Saved: p.Current.Saved}
 
 	switch {
-	case opts.Mode == Staged:
+	case p.Mode == Staged:
 		p.Wanted.Saved, err = edit(p.Current.Next())
-	case opts.Mode == Try:
+	case p.Mode == Try:
 		p.Wanted.Saved = p.Current.Next()
 		p.Wanted.Active, err = edit(p.Current.Active)
-	case p.whole && p.Current.Staged() && document.Equal(opts.Config, p.Current.Active):
+	case p.whole() && p.Current.Staged() && document.Equal(p.config, p.Current.Active):
 		// The node runs this config already, which is no reason to withdraw what someone staged.
 	default:
 		p.Wanted, err = p.Current.Edited(edit)
@@ -118,7 +148,7 @@ func (p *Plan) add(code finding.Code, severity finding.Severity, object, message
 // confirmsOwnTrial reports whether the config on trial is just what was asked
 // for, as after mode: try or a run that was killed.
 func (p *Plan) confirmsOwnTrial() bool {
-	return p.Mode == NoReboot && document.Equal(p.Wanted.Active, p.Current.Active) && (p.whole || p.Current.Saved != nil)
+	return p.Mode == NoReboot && document.Equal(p.Wanted.Active, p.Current.Active) && (p.whole() || p.Current.Saved != nil)
 }
 
 // Submitted is the config that is to take effect, now or at the next boot.
@@ -150,7 +180,7 @@ func (p *Plan) Changes() []document.Change {
 
 // MergeBack is the net effect of live patches as one patch, with secrets masked.
 func (p *Plan) MergeBack() (string, error) {
-	if p.whole || p.Mode == None {
+	if p.whole() || p.Mode == None {
 		return "", nil
 	}
 
@@ -161,20 +191,22 @@ func (p *Plan) MergeBack() (string, error) {
 
 // Resolve settles whether the node reboots, given its own answer to a dry run.
 func (p *Plan) Resolve(nodeAsksForReboot bool) {
-	var paths []string
+	p.resolveMode(nodeAsksForReboot)
 
-	for _, change := range document.Diff(p.Current.Active, p.Wanted.Active) {
-		if change.Place().Within(bootOnly...) {
-			paths = append(paths, change.Path)
-		}
+	// A fault that was applied earlier need not stop another change, but it would stop this boot.
+	if p.Mode == Reboot {
+		p.checkUsability(nil)
 	}
+}
 
+func (p *Plan) resolveMode(nodeAsksForReboot bool) {
+	paths := bootOnlyChanges(p.Current.Active, p.Wanted.Active)
 	inferred := len(paths) > 0 && !nodeAsksForReboot
-	needed := nodeAsksForReboot || (inferred && p.Current.Talos.Minor >= 14)
+	needed := nodeAsksForReboot || inferred
 	cause := "the change"
 
 	if len(paths) > 0 {
-		cause += " to " + finding.Names(slices.Compact(paths))
+		cause += " to " + finding.Names(paths)
 	}
 
 	switch {

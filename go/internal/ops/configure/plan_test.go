@@ -2,7 +2,6 @@ package configure_test
 
 import (
 	"cmp"
-	"encoding/base64"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +13,7 @@ import (
 	"daytwo.talos/internal/config/configtest"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/drift"
+	"daytwo.talos/internal/config/identity"
 	"daytwo.talos/internal/ops/configure"
 )
 
@@ -23,9 +23,18 @@ const (
 	sanB  = "machine: {certSANs: [b]}"
 	sanAB = "machine: {certSANs: [a, b]}"
 	env   = "machine: {env: {a: b}}"
+
+	badFlag  = "machine: {kubelet: {extraArgs: {cert-dir: /var/pki}}}"
+	etcdFlag = "cluster: {etcd: {extraArgs: {heartbeat-interval: '200'}}}"
+	module   = "machine: {kernel: {modules: [{name: nfs}]}}"
+	noModule = "machine: {kernel: {$patch: delete}}"
 )
 
-// base is a small config with the patch applied, or nil for no patch.
+func volumeKey(key string) string {
+	return configtest.Document("VolumeConfig", "name: EPHEMERAL, encryption: {provider: luks2, keys: ["+key+"]}")
+}
+
+// base is a control plane config with the patch applied, or nil for no patch.
 func base(t *testing.T, patch string) *document.Config {
 	t.Helper()
 
@@ -33,7 +42,7 @@ func base(t *testing.T, patch string) *document.Config {
 		return nil
 	}
 
-	return configtest.Patched(t, configtest.Load(t, "machine: {type: worker, token: t, ca: {crt: b2xk}, sysctls: {}}\ncluster: {id: ours, ca: {crt: azhz}}"), patch)
+	return configtest.Patched(t, configtest.Load(t, configtest.Generated(t)), patch)
 }
 
 func TestPlan(t *testing.T) {
@@ -56,8 +65,8 @@ func TestPlan(t *testing.T) {
 		"staging needs no reboot":               {patch: env, mode: configure.Staged, nodeAsksForReboot: true, wantMode: configure.Staged, wantNext: env},
 		"on 1.14 the table asks for the reboot": {patch: env, talos: "1.14.0-rc.1", wantMode: configure.Reboot, want: []string{"warning reboot_inferred"}},
 		"on 1.14 most changes need none":        {patch: sanA, talos: "1.14.0", wantMode: configure.NoReboot},
-		"before 1.14 the node has the last word": {
-			patch: "{apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {a: b}}", talos: "1.13.0", wantMode: configure.NoReboot, want: []string{"warning reboot_inferred"},
+		"a node never asks for a document's sake": {
+			patch: "{apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {a: b}}", talos: "1.13.0", wantMode: configure.Reboot, want: []string{"warning reboot_inferred"},
 		},
 		"removing by position cannot be repeated": {
 			active: sanAB, patch: "[{op: remove, path: /machine/certSANs/0}]", wantMode: configure.NoReboot, want: []string{"blocker patch_not_repeatable"},
@@ -87,15 +96,28 @@ func TestPlan(t *testing.T) {
 		"a change in the config alone is fine":   {active: sanA, baseline: sanA, whole: same, wantMode: configure.NoReboot},
 		"without a baseline drift is unknown":    {active: sanA, whole: same, wantMode: configure.NoReboot, want: []string{"warning drift_not_checked"}},
 
-		"another role is refused":         {patch: "machine: {type: controlplane}", wantMode: configure.NoReboot, want: []string{"blocker config_wrong_role"}},
-		"another cluster's ID is refused": {patch: "cluster: {id: theirs}", wantMode: configure.NoReboot, want: []string{"blocker config_foreign"}},
-		"another cluster's CA is refused": {patch: "machine: {ca: {crt: bmV3}}", wantMode: configure.NoReboot, want: []string{"blocker config_foreign"}},
-		"an announced CA may take over":   {active: "machine: {acceptedCAs: [{crt: bmV3}]}", patch: "machine: {ca: {crt: bmV3}}", wantMode: configure.NoReboot},
-		"a CA may move to its 1.14 document": {
-			patch: "{apiVersion: v1alpha1, kind: KubeAPIServerCAConfig, issuingCA: {cert: " + decoded("azhz") + "}}", wantMode: configure.NoReboot,
+		"a staged config is compared with the live one": {
+			patch: "cluster: {secretboxEncryptionSecret: {$patch: delete}}", mode: configure.Staged, wantMode: configure.Staged, want: []string{"blocker identity_change"},
 		},
-		"a foreign ID is seen in its 1.14 document": {
-			patch: "{apiVersion: v1alpha1, kind: DiscoveryIdentityConfig, clusterID: theirs}", wantMode: configure.NoReboot, want: []string{"blocker config_foreign"},
+		"so is one on trial":              {patch: "machine: {network: {hostname: w9}}", mode: configure.Try, wantMode: configure.Try, want: []string{"blocker node_renamed"}},
+		"a config that fails at boot":     {patch: badFlag, wantMode: configure.NoReboot, want: []string{"blocker config_unusable"}},
+		"an older fault stops no patch":   {active: badFlag, patch: sanA, wantMode: configure.NoReboot},
+		"but it stops a reboot":           {active: badFlag, patch: env, nodeAsksForReboot: true, wantMode: configure.Reboot, want: []string{"blocker config_unusable"}},
+		"kernel arguments wait for later": {patch: "machine: {install: {extraKernelArgs: [a]}}", wantMode: configure.NoReboot, want: []string{"warning config_deferred"}},
+
+		"etcd reads its flags at boot": {patch: etcdFlag, talos: "1.8.4", wantMode: configure.Reboot, want: []string{"warning reboot_inferred"}},
+		"which no_reboot refuses": {
+			patch: etcdFlag, mode: configure.NoReboot, wantMode: configure.NoReboot, want: []string{"blocker reboot_required", "warning reboot_inferred"},
+		},
+		"a kernel module is loaded at once": {patch: module, wantMode: configure.NoReboot},
+		"but never unloaded":                {active: module, patch: noModule, wantMode: configure.Reboot, want: []string{"warning reboot_inferred"}},
+		"nor given other parameters": {
+			active: configtest.Document("KernelModuleConfig", "name: nfs"), patch: configtest.Document("KernelModuleConfig", "name: nfs, parameters: [a=1]"),
+			wantMode: configure.Reboot, want: []string{"warning reboot_inferred"},
+		},
+		"a module may move to its document": {active: module, patch: noModule + "\n---\n" + configtest.Document("KernelModuleConfig", "name: nfs"), wantMode: configure.NoReboot},
+		"a volume's keys are enrolled at boot": {
+			active: volumeKey("{slot: 0, nodeID: {}}"), patch: volumeKey("{slot: 1, tpm: {}}"), wantMode: configure.Reboot, want: []string{"warning reboot_inferred"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,9 +125,8 @@ func TestPlan(t *testing.T) {
 				Active: base(t, cmp.Or(test.active, same)), Saved: base(t, test.saved), OnTrial: test.onTrial, Talos: version.MustParse(cmp.Or(test.talos, "1.12.6")),
 			}
 
-			plan, err := configure.NewPlan("w1", current, configure.Options{
-				Config: base(t, test.whole), Patches: configtest.Patches(t, test.patch), Mode: cmp.Or(test.mode, configure.Auto),
-			})
+			change := configure.Change{Config: base(t, test.whole), Patches: configtest.Patches(t, test.patch)}
+			plan, err := configure.NewPlan(identity.Node{Name: "w1"}, current, change, cmp.Or(test.mode, configure.Auto))
 			require.NoError(t, err)
 
 			var baseline *drift.Baseline
@@ -131,12 +152,6 @@ func TestPlan(t *testing.T) {
 	}
 }
 
-func decoded(text string) string {
-	data, _ := base64.StdEncoding.DecodeString(text)
-
-	return string(data)
-}
-
 func TestAConfigFromBeforeAnUpgradeIsNamedAsADowngrade(t *testing.T) {
 	kubelet := func(tag string) string { return "machine: {kubelet: {image: 'r.example:5000/kubelet:" + tag + "'}}" }
 	installer := func(tag string) string { return "machine: {install: {image: 'installer:" + tag + "'}}" }
@@ -156,7 +171,7 @@ func TestAConfigFromBeforeAnUpgradeIsNamedAsADowngrade(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plan, err := configure.NewPlan("w1", machineconfig.State{Active: base(t, test.active)}, configure.Options{Config: base(t, test.whole), Mode: configure.Auto})
+			plan, err := configure.NewPlan(identity.Node{Name: "w1"}, machineconfig.State{Active: base(t, test.active)}, configure.Change{Config: base(t, test.whole)}, configure.Auto)
 			require.NoError(t, err)
 
 			var baseline *drift.Baseline

@@ -17,7 +17,7 @@ func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
 	staged := p.protectStaged(baseline)
 	p.warnOfHiddenStaged()
 
-	if !p.whole || p.Mode == None || whyNone == untracked {
+	if !p.whole() || p.Mode == None || whyNone == untracked {
 		return
 	}
 
@@ -47,7 +47,7 @@ func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
 
 const kubernetes = "Kubernetes"
 
-var versionedImages = map[machineconfig.Setting]string{
+var versionedImages = map[document.Setting]string{
 	machineconfig.APIServerImage: kubernetes, machineconfig.ControllerManagerImage: kubernetes, machineconfig.SchedulerImage: kubernetes, machineconfig.ProxyImage: kubernetes, machineconfig.KubeletImage: kubernetes,
 	machineconfig.InstallImage: "the install image",
 }
@@ -80,7 +80,7 @@ func (p *Plan) protectStaged(baseline *drift.Baseline) (lost []string) {
 	pending := document.Diff(p.Current.Active, p.Current.Saved)
 
 	switch {
-	case p.whole && p.Mode != None && p.Mode != Try:
+	case p.whole() && p.Mode != None && p.Mode != Try:
 	case p.Mode == Reboot:
 		p.add(StagedPending, finding.Warning, "", "the reboot also brings in what was staged: "+pathsOf(pending), "")
 
@@ -111,7 +111,7 @@ func (p *Plan) protectStaged(baseline *drift.Baseline) (lost []string) {
 // warnOfHiddenStaged covers a staged config that passes for what a trial would revert to, as it does
 // after another trial has reverted. A blocker would stop every confirmation, and every rerun after a kill.
 func (p *Plan) warnOfHiddenStaged() {
-	if !p.whole || !p.Current.OnTrial || p.Current.Saved == nil || document.Equal(p.Wanted.Next(), p.Current.Saved) {
+	if !p.whole() || !p.Current.OnTrial || p.Current.Saved == nil || document.Equal(p.Wanted.Next(), p.Current.Saved) {
 		return
 	}
 

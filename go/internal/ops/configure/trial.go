@@ -11,38 +11,37 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/wait"
-	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 )
 
 const (
-	pollInterval = 500 * time.Millisecond
-	lookTimeout  = 10 * time.Second
+	pollInterval   = 500 * time.Millisecond
+	observeTimeout = 10 * time.Second
 	// revertGrace is how long a node has to be back after its revert was due.
 	revertGrace = 2 * time.Minute
 )
 
-// ailments maps each thing that is wrong with a node to its description.
-type ailments map[string]string
+// problems maps each thing that is wrong with a node to its description.
+type problems map[string]string
 
-func (a ailments) beyond(earlier ailments) []string {
+func (p problems) beyond(earlier problems) []string {
 	var worse []string
 
-	for _, name := range slices.Sorted(maps.Keys(a)) {
+	for _, name := range slices.Sorted(maps.Keys(p)) {
 		if _, known := earlier[name]; !known {
-			worse = append(worse, a[name])
+			worse = append(worse, p[name])
 		}
 	}
 
 	return worse
 }
 
-// look reads a node over a new connection, since an open one can outlive a
+// observe reads a node over a new connection, since an open one can outlive a
 // firewall rule or a certificate that shuts everybody else out.
-func (r *run) look(ctx context.Context, j *job) (machineconfig.State, ailments, error) {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+func (r *run) observe(ctx context.Context, j *job) (machineconfig.State, problems, error) {
+	ctx, cancel := context.WithTimeout(ctx, observeTimeout)
 	defer cancel()
 
 	r.cluster.Talos.Close()
@@ -57,7 +56,7 @@ func (r *run) look(ctx context.Context, j *job) (machineconfig.State, ailments, 
 		return machineconfig.State{}, nil, err
 	}
 
-	found := ailments{}
+	found := problems{}
 
 	if !status.Up() {
 		found["stage"] = "it is " + status.Stage
@@ -79,25 +78,9 @@ func (r *run) look(ctx context.Context, j *job) (machineconfig.State, ailments, 
 	return current, found, err
 }
 
-// startTrial activates a config that the node will revert by itself. The caller
-// must observe it: a change that cuts the node off may take the reply with it.
-func (r *run) startTrial(ctx context.Context, j *job) error {
-	err := j.writer.Send(ctx, j.plan.Wanted.Active, talos.ApplyTry, r.opts.TryTimeout)
-	if !errors.Is(err, talos.ErrReplyLost) {
-		return err
-	}
-
-	// A second trial would revert to the first, so it is sent only if the first never arrived.
-	if now, _, err := r.look(ctx, j); err == nil && now.Revision == j.plan.Current.Revision {
-		return j.writer.Send(ctx, j.plan.Wanted.Active, talos.ApplyTry, r.opts.TryTimeout)
-	}
-
-	return nil
-}
-
 // withSafetyNet tries a config, and confirms it if the node stays reachable and no less healthy.
 func (r *run) withSafetyNet(ctx context.Context, j *job) error {
-	_, earlier, err := r.look(ctx, j)
+	_, earlier, err := r.observe(ctx, j)
 	if err != nil {
 		return err
 	}
@@ -105,7 +88,7 @@ func (r *run) withSafetyNet(ctx context.Context, j *job) error {
 	done := r.tracker.Step(j.node.Name, "try the config")
 	due := time.Now().Add(r.opts.TryTimeout)
 
-	if err := r.startTrial(ctx, j); err != nil {
+	if err := j.writer.Try(ctx, j.plan.Current, j.plan.Wanted.Active, r.opts.TryTimeout); err != nil {
 		return err
 	}
 
@@ -119,67 +102,77 @@ func (r *run) withSafetyNet(ctx context.Context, j *job) error {
 
 	defer r.tracker.Step(j.node.Name, "confirm the config")()
 
-	return j.writer.Activate(ctx, tried, j.plan.Wanted.Active, j.plan.Wanted.Saved)
+	return j.writer.Activate(ctx, tried, j.plan.Wanted)
 }
 
-// watchTrial returns once the node has been well for the settling time, or with
+// watchTrial returns once the node has been healthy for the settling time, or with
 // the harm that it last saw when too little of the trial is left to confirm it.
-func (r *run) watchTrial(ctx context.Context, j *job, earlier ailments, due time.Time) (tried machineconfig.State, harm string) {
+func (r *run) watchTrial(ctx context.Context, j *job, earlier problems, due time.Time) (tried machineconfig.State, harm string) {
+	// The node's timer goes on while this process is suspended, so the deadline is a plain one.
 	ctx, cancel := context.WithDeadline(ctx, due.Add(-r.opts.TryTimeout/10))
 	defer cancel()
 
-	settle, wellSince := min(r.opts.SettleTime, r.opts.TryTimeout/2), time.Now()
-	silence := "it no longer answered"
+	const silence = "it no longer answered"
+
+	settle, healthySince := max(min(r.opts.SettleTime, r.opts.TryTimeout/2), pollInterval), time.Now()
 	harm = silence
 
-	for wait.Pause(ctx, pollInterval) {
-		now, found, err := r.look(ctx, j)
+	// No error ends this wait: one that refuses our credentials is harm too, which the revert mends.
+	_ = wait.Until(ctx, pollInterval, 0, func(checking context.Context) (bool, string, error) {
+		now, found, err := r.observe(checking, j)
 
 		switch worse := found.beyond(earlier); {
 		case ctx.Err() != nil:
+			// It is too late to confirm.
 		case err != nil:
-			harm, wellSince = silence, time.Now()
+			harm, healthySince = silence, time.Now()
 		case !document.Equal(now.Active, j.plan.Wanted.Active):
-			return now, "another config took its place"
-		case len(worse) > 0:
-			harm, wellSince = "it became less healthy ("+j.writer.Scrub(finding.Names(worse))+")", time.Now()
-		case time.Since(wellSince) >= settle:
-			return now, ""
-		case harm == silence:
-			harm = "it did not stay well for long enough"
-		}
-	}
+			harm = "another config took its place"
 
-	return machineconfig.State{}, harm
+			return true, harm, nil
+		case len(worse) > 0:
+			harm, healthySince = "it became less healthy ("+j.writer.Scrub(finding.Names(worse))+")", time.Now()
+		case time.Since(healthySince) >= settle:
+			tried, harm = now, ""
+
+			return true, "", nil
+		case harm == silence:
+			harm = "it did not stay healthy for long enough"
+		}
+
+		return false, harm, nil
+	})
+
+	return tried, harm
 }
 
 func (r *run) awaitRevert(ctx context.Context, j *job, harm string, due time.Time) error {
 	defer r.tracker.Step(j.node.Name, "wait for the node to revert the config")()
 
-	for time.Now().Before(due.Add(revertGrace)) && wait.Pause(ctx, pollInterval) {
-		now, _, err := r.look(ctx, j)
+	var now machineconfig.State
 
-		switch {
-		case err != nil, document.Equal(now.Active, j.plan.Wanted.Active):
-			continue
-		case !document.Equal(now.Active, j.plan.Current.Active):
-			return finding.Failf(machineconfig.Superseded, "someone else changed the config of %s while ours was on trial. Ours was not confirmed", j.node.Name)
-		case j.plan.Current.Staged():
-			// The revert made the active config the later one, so the staged one would be taken for a trial's past.
-			err = j.writer.Stage(ctx, j.plan.Current.Saved)
-		}
+	err := wait.Until(ctx, pollInterval, max(time.Until(due), 0)+revertGrace, func(ctx context.Context) (_ bool, _ string, err error) {
+		now, _, err = r.observe(ctx, j)
 
-		return errors.Join(finding.Failf(Reverted,
-			"The change was reverted: with the new config on %s, %s. The node runs its previous config again.\n"+
-				"Correct the config. If the node only needs longer, raise try_timeout; if it is meant to move to another address, set safety_net: false.",
-			j.node.Name, harm), err)
-	}
+		return err == nil && !document.Equal(now.Active, j.plan.Wanted.Active), "", nil
+	})
 
-	if ctx.Err() != nil {
+	switch {
+	case err != nil && ctx.Err() != nil:
 		return fmt.Errorf("the config on %s was not confirmed, so the node reverts it at %s: %w", j.node.Name, due.UTC().Format(time.TimeOnly+" UTC"), ctx.Err())
+	case err != nil:
+		return finding.Failf(finding.Unreachable,
+			"With the new config on %s, %s. It was not confirmed or saved, but the node has not been seen to revert it. A reboot brings back the previous config.",
+			j.node.Name, harm)
+	case !document.Equal(now.Active, j.plan.Current.Active):
+		return finding.Failf(machineconfig.Superseded, "someone else changed the config of %s while ours was on trial. Ours was not confirmed", j.node.Name)
+	case j.plan.Current.Staged():
+		// After the revert the active config is the newer one, so the staged one would no longer be recognized as staged.
+		_, err = j.writer.Stage(ctx, now, j.plan.Current.Saved)
 	}
 
-	return finding.Failf(finding.Unreachable,
-		"With the new config on %s, %s. It was not confirmed or saved, but the node has not been seen to revert it. A reboot brings back the previous config.",
-		j.node.Name, harm)
+	return errors.Join(finding.Failf(Reverted,
+		"The change was reverted: with the new config on %s, %s. The node runs its previous config again.\n"+
+			"Correct the config. If the node only needs longer, raise try_timeout; if it is meant to move to another address, set safety_net: false.",
+		j.node.Name, harm), err)
 }

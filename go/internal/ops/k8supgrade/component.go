@@ -29,7 +29,7 @@ const (
 var order = []Component{APIServer, ControllerManager, Scheduler, Proxy, Kubelet}
 
 var settings = map[Component]struct {
-	image                machineconfig.Setting
+	image                document.Setting
 	disabled, repository string
 }{
 	APIServer:         {machineconfig.APIServerImage, "", constants.KubernetesAPIServerImage},

@@ -30,6 +30,7 @@ func (r *run) edit(ctx context.Context, move Move, hop Hop) error {
 
 	_, err := machineconfig.Edit(ctx, r.cluster, r.tracker, r.member(move.Node), machineconfig.EditOptions{
 		Action: fmt.Sprintf("set %s to %s", move.Component, move.Image),
+		Guard:  r.session.Renew,
 		Edit:   func(config *document.Config) (*document.Config, error) { return move.Component.Set(config, hop.to) },
 	})
 

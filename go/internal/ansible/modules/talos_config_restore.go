@@ -1,0 +1,140 @@
+package modules
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/machineconfig"
+	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/ops/configure"
+)
+
+type configRestoreOptions struct {
+	talosAccess
+	ansible.PolicyOptions
+	configChangeOptions
+	takeDownOptions
+
+	Previous []map[string]any `option:"previous" secret:"true" required:"true" doc:"The C(nodes) that M(daytwo.talos.talos_config_info) returned, with C(show_secrets), before the change."`
+	Timeout  time.Duration    `option:"timeout" default:"1h" doc:"How long the whole task may take."`
+}
+
+var _ = register(ansible.Module[configRestoreOptions, configure.Result]{
+	Name:    "talos_config_restore",
+	Summary: "Give nodes the configs that they had before a change",
+	Description: []string{
+		"Undoes a failed M(daytwo.talos.talos_config), whose options it takes. Each node gets its previous active and staged configs and its drift baseline, " +
+			"with a reboot if that is needed and O(mode) allows it. A second run changes nothing.",
+		"A node that holds a config which neither its previous ones nor the change explain is left as it is, as C(config_superseded).",
+		"If a node cannot be restored, its previous config is saved in O(backup_dir). Without one it is saved in a temporary folder, " +
+			"encrypted for Ansible Vault with a password that the message gives.",
+	},
+	Added: release020,
+	Notes: []string{"Needs the role C(os:admin)."},
+	Diff:  true,
+	Examples: `
+- name: Remember the config
+  daytwo.talos.talos_config_info:
+    nodes: w1
+    show_secrets: true
+  register: before
+  no_log: true
+
+- name: Undo the patch after a test of your own has failed
+  daytwo.talos.talos_config_restore:
+    previous: "{{ before.nodes }}"
+    patches: [talos/w1.yaml]
+`,
+	Run: runConfigRestore,
+})
+
+func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configRestoreOptions, result *configure.Result) error {
+	previous, err := previousConfigs(opts.Previous)
+	if err != nil {
+		return err
+	}
+
+	call.Tracker.Policy = configure.RestorePolicy(call.Tracker.Policy)
+	names := slices.Sorted(maps.Keys(previous))
+
+	// From here on no failure may lose the configs, which the caller has only in memory.
+	failAll := func(cause error) (err error) {
+		for _, name := range names {
+			err = errors.Join(err, configure.NotRestoredError(name, previous[name], configure.Options{Check: call.Check, BackupDir: opts.BackupDir}, cause))
+		}
+
+		return err
+	}
+
+	request, err := opts.change(nil, call.Check)
+	if err != nil {
+		return failAll(err)
+	}
+
+	if request.Maintenance, err = opts.maintenance(call, "talos_config_restore"); err != nil {
+		return failAll(err)
+	}
+
+	connected, members, err := opts.connectTo(ctx, call, names)
+	if err != nil {
+		return failAll(err)
+	}
+
+	defer connected.Close()
+
+	*result, err = configure.Restore(ctx, connected, call.Tracker, members, previous, request)
+
+	addConfigDiffs(call, result.Nodes)
+
+	if len(members) == 1 {
+		call.Summarize("%s has its previous config again.", members[0].Name)
+	} else {
+		call.Summarize("%s have their previous configs again.", finding.Names(cluster.Names(members)))
+	}
+
+	return err
+}
+
+func previousConfigs(entries []map[string]any) (map[string]machineconfig.State, error) {
+	states := map[string]machineconfig.State{}
+
+	for _, entry := range entries {
+		name, _ := entry["name"].(string)
+		if name == "" || entry["config"] == nil {
+			return nil, finding.Failf(finding.InvalidArgument, "previous: each entry needs a name and a config, as talos_config_info returns them")
+		}
+
+		var state machineconfig.State
+
+		state.OnTrial, _ = entry["on_trial"].(bool)
+
+		for key, config := range map[string]**document.Config{"config": &state.Active, "saved_config": &state.Saved} {
+			if entry[key] == nil || entry[key] == "" {
+				continue
+			}
+
+			source, err := document.SourceOfData("the previous config of "+name, entry[key])
+			if err == nil {
+				*config, err = configure.LoadWhole(source)
+			}
+
+			if err != nil {
+				return nil, err
+			}
+		}
+
+		if state.Active == nil {
+			return nil, finding.Failf(finding.InvalidArgument, "previous: the config of %s is empty", name)
+		}
+
+		states[name] = state
+	}
+
+	return states, nil
+}

@@ -1,0 +1,77 @@
+package validate_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/config/configtest"
+	"daytwo.talos/internal/config/validate"
+)
+
+func TestWhatTalosChecksOnlyLaterIsFoundNow(t *testing.T) {
+	doc := configtest.Document
+	file := func(op, path string) string {
+		return "machine: {files: [{op: '" + op + "', path: " + path + ", content: a}]}"
+	}
+	flag := func(section, name string) string { return "cluster: {" + section + ": {extraArgs: {" + name + ": a}}}" }
+
+	for name, test := range map[string]struct {
+		patch, talos string
+		split        bool
+		// want is the object of the only finding.
+		want string
+	}{
+		"a generated config":        {},
+		"in the form of 1.14":       {split: true},
+		"a file outside /var":       {patch: file("create", "/etc/motd"), want: "machine.files[/etc/motd]"},
+		"a file with no op":         {patch: file("", "/var/a"), want: "machine.files[/var/a]"},
+		"a file below /var":         {patch: file("create", "/var/a")},
+		"the CRI's own file":        {patch: file("create", "/etc/cri/conf.d/20-customization.part")},
+		"a static pod":              {patch: file("create", "/etc/kubernetes/manifests/a.yaml")},
+		"a file that Talos ships":   {patch: file("overwrite", "/etc/nfsmount.conf")},
+		"a reserved flag of etcd":   {patch: flag("etcd", "listen-client-urls"), want: "cluster.etcd.extraArgs.listen-client-urls"},
+		"a free flag of etcd":       {patch: flag("etcd", "listen-metrics-urls")},
+		"which a worker never runs": {patch: "machine: {type: worker}\n" + flag("etcd", "name")},
+		"a flag with its dashes":    {patch: flag("scheduler", "--v"), want: "cluster.scheduler.extraArgs.--v"},
+		"a flag that 1.8 allows":    {patch: flag("apiServer", "authorization-config"), talos: "1.8.4"},
+		"and 1.9 does not":          {patch: flag("apiServer", "authorization-config"), talos: "1.9.0", want: "cluster.apiServer.extraArgs.authorization-config"},
+		"a flag that 1.13 allows":   {patch: flag("etcd", "feature-gates")},
+		"and 1.14 does not":         {patch: flag("etcd", "feature-gates"), split: true, want: "cluster.etcd.extraArgs.feature-gates"},
+		"a flag in a document":      {patch: doc("KubeletConfig", "extraArgs: {cert-dir: [a]}"), split: true, want: "KubeletConfig:extraArgs.cert-dir"},
+		"a misspelt kubelet field":  {patch: "machine: {kubelet: {extraConfig: {maxpods: 200}}}", want: "machine.kubelet.extraConfig.maxpods"},
+		"one of the wrong type":     {patch: doc("KubeletConfig", "config: {maxPods: many}"), split: true, want: "KubeletConfig:config.maxPods"},
+		"right ones": {
+			patch: "machine: {kubelet: {extraConfig: {maxPods: 200, shutdownGracePeriod: 30s, featureGates: {A: true}, memoryThrottlingFactor: 1, systemReserved: {cpu: 1m}}}}",
+		},
+		"a CA with another's key": {patch: "cluster: {etcd: {ca: {key: " + configtest.Stranger(t, "cluster.etcd.ca.key") + "}}}", want: "cluster.etcd.ca.crt"},
+		"a CA without its key":    {patch: "[{op: remove, path: /machine/ca/key}]", want: "machine.ca.crt"},
+		"a worker without a CA":   {patch: "machine: {type: worker}\ncluster: {ca: {$patch: delete}}", want: "cluster.ca.crt"},
+		"a damaged signing key":   {patch: doc("KubeServiceAccountConfig", "issuer: {privateKey: cut}"), split: true, want: "KubeServiceAccountConfig:issuer.privateKey"},
+		"a short encryption key":  {patch: "cluster: {secretboxEncryptionSecret: c2hvcnQ=}", want: "cluster.secretboxEncryptionSecret"},
+		"a subnet that is none":   {patch: "cluster: {network: {podSubnets: [10.244.0.0]}}", want: "cluster.network.podSubnets"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := configtest.Load(t, configtest.Generated(t))
+			if test.split {
+				config = configtest.Split(t)
+			}
+
+			var talos version.Version
+			if test.talos != "" {
+				talos = version.MustParse(test.talos)
+			}
+
+			var got string
+
+			for _, found := range validate.Check(configtest.Patched(t, config, test.patch), validate.Options{Talos: talos}).Findings {
+				if found.Code == validate.Unusable {
+					got += found.Object
+				}
+			}
+
+			assert.Equal(t, test.want, got)
+		})
+	}
+}
