@@ -51,6 +51,15 @@ demo: toolbox build
 bench: toolbox $(TOOLBOX)-peers/.installed build
 	cd go && go test -count=1 -v -timeout 1h -tags bench ./e2e/bench
 
+# It can reboot machines, so it takes nothing from the environment. See docs/conformance.md.
+.PHONY: conformance
+from-command-line = $(if $(filter command line,$(origin $(1))),--$(2) "$$$(1)")
+conformance:
+	@test "$(origin TALOSCONFIG)" = "command line" || { echo "Name a throwaway cluster: make conformance TALOSCONFIG=path" >&2; exit 1; }
+	cd go && go build -o ../build/talos-conformance ./e2e/conformance
+	@build/talos-conformance --talosconfig "$$TALOSCONFIG" --report build/conformance.md \
+		$(call from-command-line,DISRUPT,disrupt) $(call from-command-line,INSTALLER,installer)
+
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= build/dist
 

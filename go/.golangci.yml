@@ -29,6 +29,9 @@ linters:
       # Failures are sentences for an operator.
       - linters: [staticcheck, revive]
         text: "ST1005|error-strings"
+      # Talos before 1.13 has only the calls that later versions deprecate.
+      - linters: [staticcheck]
+        text: 'SA1019: .*\.(Upgrade|ImagePull|ImageList)(Request|Response)? is deprecated'
       - linters: [revive]
         text: "unused-parameter"
       # Tables of drain cases read as sentences only with bare builder names.

@@ -1,3 +1,5 @@
+//go:build long
+
 package lab_test
 
 import (
@@ -19,16 +21,6 @@ func etcdVersions(t *testing.T, lab *labtest.Lab, name string) []string {
 	require.NoError(t, err)
 	status := reply.GetMessages()[0].GetMemberStatus()
 	return []string{status.GetProtocolVersion(), status.GetStorageVersion()}
-}
-
-// waitForService waits until the log of a service has a text.
-func waitForService(t *testing.T, lab *labtest.Lab, name, service, text string) {
-	t.Helper()
-	n := dial(t, lab, name)
-	labtest.Eventually(t, service+" to log "+text, func() bool {
-		log, _ := collect(n.Logs(n.ctx, &machineapi.LogsRequest{Namespace: "system", Id: service, TailLines: -1})) // the node may be starting
-		return strings.Contains(log, text)
-	})
 }
 
 func TestEtcdHasTheVersionOfItsTalos(t *testing.T) {

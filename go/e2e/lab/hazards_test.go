@@ -174,3 +174,13 @@ func TestAConfigIsRefusedDuringTheRebootForAnother(t *testing.T) {
 	n.apply(withReboot, base)
 	assertStatus(t, errorOf(n.dryRun(auto, base)), codes.FailedPrecondition, "configuration was already applied and node is rebooting")
 }
+
+// waitForService waits until the log of a service has a text.
+func waitForService(t *testing.T, lab *labtest.Lab, name, service, text string) {
+	t.Helper()
+	n := dial(t, lab, name)
+	labtest.Eventually(t, service+" to log "+text, func() bool {
+		log, _ := collect(n.Logs(n.ctx, &machineapi.LogsRequest{Namespace: "system", Id: service, TailLines: -1})) // the node may be starting
+		return strings.Contains(log, text)
+	})
+}
