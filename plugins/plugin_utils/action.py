@@ -14,7 +14,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, extra_vars, files, host, inputs, interrupt, protocol, renewer, role_run
+from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, extra_vars, files, host, interrupt, protocol, renewer, role_run, task_context
 
 PROBE = 'echo; echo "$(uname -s) $(uname -m) ${DAYTWO_TALOS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/daytwo-talos}"'
 
@@ -33,7 +33,6 @@ class BinaryAction(ActionBase):
         self._vars = task_vars or {}
         result = super().run(tmp, self._vars)
         self._host = str(self._vars.get("inventory_hostname", "localhost"))
-        self._in_role = files.in_our_role(self._task)
         self._roll = self._variable("__roll_context") if role_run.is_own(self._task) else None
         result.update(self._attempt())
         return self._conclude(result) if self._roll else dict(result)
@@ -44,9 +43,10 @@ class BinaryAction(ActionBase):
             return protocol.failure("invalid_argument", mistake)
 
         changes = not self.READ_ONLY and not self._task.check_mode
-        releases_lock = self.MODULE == "k8s_maintenance_lock" and self._task.args.get("state") == "absent"
+        # In a role, a hook or a prompt may come next.
+        more_follows = files.in_our_role(self._task) and self.MODULE not in (role_run.REPORT, "maintenance_report")
         try:
-            with interrupt.working(self._host, self.MODULE, changes=changes, in_role=self._in_role, releases_lock=releases_lock):
+            with interrupt.working(self._host, self.MODULE, changes=changes, more_follows=more_follows):
                 return self._dispatch()
         except binary.NoBinary as error:
             return protocol.failure("binary_missing", error.message)
@@ -61,7 +61,7 @@ class BinaryAction(ActionBase):
         on_bastion = bool(self._task.delegate_to) and self._task.delegate_to not in host.CONTROLLER_NAMES and not connected_locally
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
-        arguments = protocol.request(self.MODULE, {**self._task.args, **self._context(environment, on_bastion=on_bastion)})
+        arguments = protocol.request(self.MODULE, task_context.arguments(self, environment, on_bastion=on_bastion))
         job = host.job_environment(self._variable)
 
         if on_bastion:
@@ -83,32 +83,6 @@ class BinaryAction(ActionBase):
         result = protocol.call(program, arguments, environment, self._say)
         renewer.start_if_asked(program, arguments, environment, result)
         return result
-
-    def _context(self, environment: Mapping[str, Any], *, on_bastion: bool) -> dict[str, Any]:
-        """The private arguments that tell the binary about the task's host and files."""
-        fallbacks = {"cluster_name": self._variable("talos_cluster_name")}
-        known: dict[str, Any] = {}
-
-        # A role runs for many nodes on one of their hosts, so there the host stands for no node.
-        if not self._in_role:
-            fallbacks["nodes"] = self._variable("talos_node_name" if self.MODULE.startswith("k8s_") else "talos_node_address")
-            known["address"] = host.address(self._vars)
-
-        options = protocol.plain(self._task.args)
-        folders = files.search_path(self, self._vars)
-        found = inputs.Inputs(self._loader, folders, in_background=bool(self._task.async_val))
-
-        # The inventory's paths are the controller's, and the task's are the bastion's.
-        if on_bastion:
-            found.add_remote(self.FILES, options, self._task.delegate_to)
-        else:
-            found.add_options(self.FILES, options, inputs.renderer(self._templar, self._vars, folders))
-            if "talosconfig" in self.FILES:
-                known.update(host.credentials(self._variable, environment, in_background=bool(self._task.async_val)))
-                found.add_options(self.FILES, [known["plugin"], known["variables"]])
-                found.add_environment({**os.environ, **environment})
-
-        return {"_daytwo_fallbacks": {name: value for name, value in fallbacks.items() if value}, "_daytwo_host": known, "_daytwo_files": found.found}
 
     def _variable(self, name: str) -> Any:
         return protocol.plain(self._templar.template(self._vars[name])) if name in self._vars else None

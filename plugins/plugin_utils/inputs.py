@@ -22,6 +22,9 @@ LARGEST_FILE = 64 << 20
 DEFAULT_PATHS = ("~/.talos/config", "~/.kube/config")
 PATH_VARIABLES = ("TALOSCONFIG", "KUBECONFIG", "K8S_AUTH_KUBECONFIG", "K8S_AUTH_SSL_CA_CERT", "K8S_AUTH_CERT_FILE", "K8S_AUTH_KEY_FILE")
 
+# Takes a template's path and text.
+Render = Callable[[str, str], str]
+
 
 class Unusable(Exception):
     """A file was found and cannot be used. The text continues a sentence that begins with its path."""
@@ -34,7 +37,7 @@ class Inputs:
         self.found: dict[str, dict[str, Any]] = {}
         self._loader, self._folders, self._in_background = loader, folders, in_background
 
-    def add_options(self, shape: Any, options: Any, render: Callable[[str, str], str] | None = None) -> None:
+    def add_options(self, shape: Any, options: Any, render: Render | None = None) -> None:
         """Add the files that options name. The shape is a stub's FILES."""
         for kind, path in named_files(shape, options):
             self.add(path, self._folders, kind, render)
@@ -50,24 +53,24 @@ class Inputs:
             for _kind, path in named_files("credentials", paths):
                 self.add(path, [], "credentials")
 
-    def add(self, path: str, folders: list[str], kind: str, render: Callable[[str, str], str] | None = None) -> None:
-        if path in self.found:
-            return
+    def add(self, path: str, folders: list[str], kind: str, render: Render | None = None) -> None:
+        if path not in self.found:
+            self.found[path] = self.describe(path, folders, kind, render)
 
-        is_template = kind == "config" and path.endswith(".j2")
-        places = files.places(folders, path, ["templates", "files"] if is_template else ["files"])
-        found = next((place for place in places if os.path.exists(place) and not os.path.isdir(place)), None)
+    def describe(self, path: str, folders: list[str], kind: str, render: Render | None) -> dict[str, Any]:
+        subfolders = ["templates", "files"] if is_template(kind, path) else ["tasks" if kind == "tasks" else "files"]
+        places = files.places(folders, path, subfolders)
+        found = next((place for place in places if os.path.exists(place) and os.path.isdir(place) == (kind == "folder")), None)
         if found is None:
-            self.found[path] = {"searched": places if len(places) > 1 else []}
-            return
+            return {"searched": places if len(places) > 1 else []}
 
-        entry = self.found[path] = {"path": found}
         try:
-            entry.update(self._content(found, kind, render if is_template else None))
+            # Ansible itself reads a task file.
+            return {"path": found, **({} if kind == "tasks" else self._content(found, kind, render if is_template(kind, path) else None))}
         except Unusable as problem:
-            entry["problem"] = str(problem)
+            return {"path": found, "problem": str(problem)}
 
-    def _content(self, path: str, kind: str, render: Callable[[str, str], str] | None) -> dict[str, Any]:
+    def _content(self, path: str, kind: str, render: Render | None) -> dict[str, Any]:
         # A pipe can be read only once, so that is left to the binary.
         vaulted = os.path.isfile(path) and _decode(_read(path, 128), "ignore").lstrip().startswith("$ANSIBLE_VAULT;")
         if not vaulted and not render:
@@ -95,13 +98,24 @@ class Inputs:
             raise Unusable("is encrypted with Ansible Vault, and no password opens it. Give it with --ask-vault-pass or --vault-password-file") from None
 
 
-def named_files(shape: Any, value: Any) -> Iterator[tuple[str, str]]:
-    """The kind and path of each file in an option's value, which may be a list or a dictionary spelled as text."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        value = _literal(value.strip())
-    elif isinstance(value, str) and isinstance(shape, Mapping):
-        value = dict(re.findall(r"([^\s,=]+)=([^\s,]+)", value))
+def is_template(kind: str, path: str) -> bool:
+    return kind == "config" and path.endswith(".j2")
 
+
+def parsed(shape: Any, value: Any) -> Any:
+    """A list or a dictionary that is spelled as text, as -e leaves it. Any other value is returned as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        for parse in (json.loads, ast.literal_eval):
+            with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                return parse(value.strip())
+    elif isinstance(value, str) and isinstance(shape, Mapping):
+        return dict(re.findall(r"([^\s,=]+)=([^\s,]+)", value))
+    return value
+
+
+def named_files(shape: Any, value: Any) -> Iterator[tuple[str, str]]:
+    """The kind and path of each file in an option's value."""
+    value = parsed(shape, value)
     if isinstance(value, list):
         for item in value:
             yield from named_files(shape, item)
@@ -109,20 +123,13 @@ def named_files(shape: Any, value: Any) -> Iterator[tuple[str, str]]:
         for key, item in value.items():
             if key in shape or "*" in shape:
                 yield from named_files(shape.get(key) or shape["*"], item)
-    elif isinstance(value, str) and isinstance(shape, str) and not re.search(r"[\n\0]", value.strip()):
+    elif isinstance(value, str) and isinstance(shape, str) and not re.search(r"[\n\0]|: ", value.strip()):
         path = value.strip().strip("'\"")
         spellings = {"config": [path.removeprefix("@")], "credentials": path.split(os.pathsep)}.get(shape, [])
         yield from ((shape, spelling) for spelling in dict.fromkeys([*spellings, path]) if spelling)
 
 
-def _literal(text: str) -> Any:
-    for parse in (json.loads, ast.literal_eval):
-        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return parse(text)
-    return None
-
-
-def renderer(templar: Any, variables: Mapping[str, Any], folders: list[str]) -> Callable[[str, str], str]:
+def renderer(templar: Any, variables: Mapping[str, Any], folders: list[str]) -> Render:
     """Renders as ansible.builtin.template does."""
 
     def render(path: str, source: str) -> str:
@@ -138,7 +145,7 @@ def renderer(templar: Any, variables: Mapping[str, Any], folders: list[str]) -> 
     return render
 
 
-def _render(render: Callable[[str, str], str], path: str, content: bytes, *, vaulted: bool) -> bytes:
+def _render(render: Render, path: str, content: bytes, *, vaulted: bool) -> bytes:
     try:
         return render(path, _decode(content, "strict")).encode()
     except UnicodeError:

@@ -23,12 +23,12 @@ _notes = mmap.mmap(-1, SLOTS * SLOT_BYTES)
 
 
 @contextlib.contextmanager
-def working(host: str, module: str, *, changes: bool, in_role: bool, releases_lock: bool) -> Iterator[None]:
-    """Marks a module as under way. In a role the mark outlasts it, since a hook or a prompt may be next."""
+def working(host: str, module: str, *, changes: bool, more_follows: bool) -> Iterator[None]:
+    """Marks a module as under way. The mark outlasts it if more follows."""
     if _read(host)[:1] != CHANGING:
         _write(host, (CHANGING if changes else READING) + module.encode())
     yield
-    if releases_lock or not in_role:
+    if not more_follows:
         _write(host, b"")
 
 

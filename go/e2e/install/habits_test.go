@@ -233,3 +233,20 @@ func TestAHugeFileIsRefusedWithItsLimit(t *testing.T) {
 		assert.Contains(t, runModule(t, nil, module, args).Msg, huge+" is larger than the limit of", module)
 	}
 }
+
+func TestTheLockNamesTheAWXJobAndAnIdleSkipSelectorIsPointedOut(t *testing.T) {
+	p := newProject(t, newest, map[string]string{"site.yml": `
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - daytwo.talos.talos_reboot_plan: {skip_selector: tier=databse}
+    - {daytwo.talos.k8s_maintenance_lock: {}, register: held}
+    - {daytwo.talos.k8s_maintenance_lock: {lock_wait: 0}, register: refused, ignore_errors: true}
+    - daytwo.talos.k8s_maintenance_lock: {state: absent, lock_token: "{{ held.lock_token }}"}
+`})
+
+	out := p.mustPlay(t, "-e", "talosconfig="+shared.Get(t).Talosconfig, "-e", "awx_job_id=4711 awx_user_name=grace")
+
+	assert.Regexp(t, `run by grace on \S+ \(job 4711\)`, out.String())
+	assert.Contains(t, out.Stderr, `skip_selector "tier=databse" matches no node`)
+}

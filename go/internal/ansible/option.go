@@ -12,7 +12,8 @@ import (
 // doc, aliases and choices (comma-separated), default, added, and required, secret and
 // path (each "true"). An option that names input files has the
 // tag file, so that they are found as Ansible finds them: config for machine configs and
-// patches, which may be templates, credentials, text, or binary. Embedded structs add their options to the parent's.
+// patches, which may be templates, credentials, text, binary, tasks or folder.
+// Embedded structs add their options to the parent's.
 type Option struct {
 	Name     string
 	Aliases  []string

@@ -100,6 +100,13 @@ func setText(option Option, value any, target reflect.Value) error {
 		}
 	}
 
+	// These are handed to other programs, and not to the reader of files.
+	if (option.File == "tasks" || option.File == "folder") && text.WasSearchedFor(given) {
+		if given, err = text.Locate(given); err != nil {
+			return fmt.Errorf("is not valid: %w", err)
+		}
+	}
+
 	parser, ok := target.Addr().Interface().(encoding.TextUnmarshaler)
 	if !ok {
 		target.SetString(given)

@@ -23,6 +23,11 @@ func (a talosAccess) Verify(ctx context.Context, call *ansible.Call) error {
 
 	// A module that uses Kubernetes too checks by itself that both APIs are of one cluster.
 	client, err := a.open(call, a.Context, kube.Options{IgnoreEnvironment: true})
+	if errors.Is(err, talos.ErrNoTalosconfig) {
+		// The module then reaches no cluster, and says so itself if it needs one.
+		return nil
+	}
+
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package modules
 import (
 	"cmp"
 	"encoding/json"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/client/kube"
 )
 
@@ -34,6 +36,18 @@ type kubeOverrides struct {
 func (a kubeAccess) kubeOptions(call *ansible.Call) (kube.Options, error) {
 	options := kube.Options{Content: a.KubeconfigContent, Context: orAuthEnv(a.Context, "CONTEXT"), Overrides: a.overrides()}
 	call.Mask(options.Overrides.AuthInfo.Token, options.Overrides.AuthInfo.Password)
+
+	// Errors quote these, and the environment's values have not been through the decoder.
+	for _, value := range []string{options.Context, options.Overrides.ClusterInfo.Server, options.Overrides.AuthInfo.Username, options.Overrides.AuthInfo.Impersonate} {
+		if text.HoldsPrivateKey(value) {
+			return options, finding.Failf(finding.Credentials, "a K8S_AUTH_ variable that takes a name holds a private key. Give credentials as kubeconfig_content")
+		}
+	}
+
+	if server, err := url.Parse(options.Overrides.ClusterInfo.Server); err == nil {
+		password, _ := server.User.Password()
+		call.Mask(password)
+	}
 
 	switch given := a.Kubeconfig.(type) {
 	case nil:

@@ -13,7 +13,7 @@ import (
 
 // terraformOptions say how OpenTofu or Terraform makes a machine anew.
 type terraformOptions struct {
-	TerraformDir     string   `option:"terraform_dir" path:"true" added:"0.2.0" doc:"The initialised OpenTofu or Terraform folder that makes the machine. The program gets the task's environment, and its output is never shown."`
+	TerraformDir     string   `option:"terraform_dir" path:"true" file:"folder" added:"0.2.0" doc:"The initialised OpenTofu or Terraform folder that makes the machine. The program gets the task's environment, and its output is never shown."`
 	TerraformBinary  string   `option:"terraform_binary" default:"tofu" added:"0.2.0" doc:"The program to run there."`
 	TerraformReplace []string `option:"terraform_replace" added:"0.2.0" doc:"The address of the machine's resource, or a list of addresses."`
 	TerraformAllow   []string `option:"terraform_allow" added:"0.2.0" doc:"Further addresses that the plan may touch, as in M(daytwo.talos.terraform_plan_check)."`

@@ -15,7 +15,7 @@ type replaceNodePlanOptions struct {
 	replacementOptions
 	configSource
 
-	Tasks   string        `option:"tasks" path:"true" doc:"The task file that is to make the machine anew. Give this or O(terraform_dir)."`
+	Tasks   string        `option:"tasks" path:"true" file:"tasks" doc:"The task file that is to make the machine anew. Give this or O(terraform_dir)."`
 	Order   []string      `option:"order" doc:"Accepted as in every planner. One node has only one order."`
 	Timeout time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take."`
 }

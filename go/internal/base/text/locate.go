@@ -54,6 +54,13 @@ func supplied(path string) Supplied {
 	return Supplied{}
 }
 
+// WasSearchedFor reports whether the action plugin found the path, or looked for it in several places.
+func WasSearchedFor(path string) bool {
+	file := supplied(path)
+
+	return file.Path != "" || len(file.Searched) > 0
+}
+
 // ErrContentAsPath stands in for a path that is not quoted, since it probably holds keys.
 var ErrContentAsPath = errors.New("must be the path of a file, and this looks like a file's content")
 
@@ -74,6 +81,7 @@ func (missingError) Unwrap() error { return fs.ErrNotExist }
 
 // Locate returns where the file or folder is that a user named. If it is nowhere, the error is an fs.ErrNotExist.
 func Locate(path string) (string, error) {
+	path = meant(path)
 	file := supplied(path)
 
 	if file.Problem != "" {
@@ -97,4 +105,13 @@ func Locate(path string) (string, error) {
 	default:
 		return "", fmt.Errorf("%s %w", found, unreadable(err))
 	}
+}
+
+// meant drops the quotes or the carriage return that a file of environment variables leaves on a path.
+func meant(path string) string {
+	if _, err := os.Lstat(path); err == nil {
+		return path
+	}
+
+	return Unquote(path)
 }

@@ -59,7 +59,9 @@ func ReadFile(path string, limit Limit) (File, error) {
 		return File{}, err
 	}
 
-	file := File{Path: found, Raw: supplied(path).Content, Vaulted: supplied(path).Vaulted}
+	known := supplied(meant(path))
+
+	file := File{Path: found, Raw: known.Content, Vaulted: known.Vaulted}
 	if file.Raw == nil {
 		file.Raw, err = readPath(found, limit)
 	}

@@ -40,6 +40,17 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestAPathMayComeWithQuotesOrALineEnd(t *testing.T) {
+	path := write(t, "a")
+
+	for _, given := range []string{path + "\r", `"` + path + `"`, " " + path + "\n"} {
+		found, err := text.Locate(given)
+
+		require.NoError(t, err)
+		assert.Equal(t, path, found)
+	}
+}
+
 func TestAHugeOrEndlessFileIsRefusedAtItsLimit(t *testing.T) {
 	huge := write(t, "")
 	require.NoError(t, os.Truncate(huge, 3<<30))

@@ -111,7 +111,7 @@ func parseKubeconfig(decoded []byte) (*api.Config, error) {
 	}
 
 	// Only the line is passed on, since the parser's words may quote a key.
-	return nil, fmt.Errorf("is not a kubeconfig in YAML or JSON: see %s", cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "its syntax"))
+	return nil, fmt.Errorf("is not a kubeconfig in YAML or JSON: see %s", cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "its apiVersion, kind and fields"))
 }
 
 // resolvePaths makes the paths in a kubeconfig relative to its own folder.

@@ -69,6 +69,10 @@ func loadCredentials(opts Options) (*credentials, error) {
 
 	creds := &credentials{source: source, name: cmp.Or(opts.Context, config.Context)}
 
+	if creds.name == "" {
+		return nil, refused("%s names no current context. Set talos_context to one of: %s", source, finding.Names(slices.Sorted(maps.Keys(config.Contexts))))
+	}
+
 	if creds.context = config.Contexts[creds.name]; creds.context == nil {
 		return nil, refused("%s has no context %q; it has: %s", source, creds.name, finding.Names(slices.Sorted(maps.Keys(config.Contexts))))
 	}

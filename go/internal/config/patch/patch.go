@@ -112,7 +112,7 @@ func sourceOf(name string, entry any) (document.Source, error) {
 		return document.SourceOfData(name, entry)
 	}
 
-	return document.ReadFile(strings.TrimSpace(path))
+	return document.ReadFile(path)
 }
 
 // Result is a patched config.
