@@ -10,4 +10,5 @@ class ActionModule(BinaryAction):
     FILES = {
         "kubeconfig": "credentials",
         "talosconfig": "credentials",
+        "terraform_dir": "folder",
     }

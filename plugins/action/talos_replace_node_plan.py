@@ -14,4 +14,6 @@ class ActionModule(BinaryAction):
         "patches": "config",
         "src": "config",
         "talosconfig": "credentials",
+        "tasks": "tasks",
+        "terraform_dir": "folder",
     }

@@ -250,3 +250,20 @@ func TestTheLockNamesTheAWXJobAndAnIdleSkipSelectorIsPointedOut(t *testing.T) {
 	assert.Regexp(t, `run by grace on \S+ \(job 4711\)`, out.String())
 	assert.Contains(t, out.Stderr, `skip_selector "tier=databse" matches no node`)
 }
+
+func TestARoleOnThePluginsHostsUsesItsVaultedCredentialsAndChecksTheName(t *testing.T) {
+	lab := shared.Get(t)
+	p := newProject(t, newest, map[string]string{
+		"talosconfig":   read(t, lab.Talosconfig),
+		"lab.talos.yml": "plugin: daytwo.talos.talos\ntalosconfig: talosconfig",
+		"site.yml":      "- {hosts: talos_nodes, gather_facts: false, roles: [daytwo.talos.rolling_reboot]}",
+	})
+	flags := append(p.encrypt(t, "talosconfig"), "-i", p.path("lab.talos.yml"), "--check")
+	p.user = p.with("KUBECONFIG=" + second.Get(t).Kubeconfig)
+
+	assert.Contains(t, p.mustPlay(t, append(flags, "-e", "talos_cluster_name=lab")...).Stdout, p.path("talosconfig"))
+
+	refused := p.play(t, append(flags, "-e", "rolling_reboot_cluster_name=production")...)
+	assert.NotZero(t, refused.Code)
+	assert.Contains(t, refused.String(), "wrong_cluster")
+}
