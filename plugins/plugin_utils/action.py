@@ -33,7 +33,7 @@ class BinaryAction(ActionBase):
         self._vars = task_vars or {}
         result = super().run(tmp, self._vars)
         self._host = str(self._vars.get("inventory_hostname", "localhost"))
-        self._roll = self._variable("__roll_context") if role_run.is_own(self._task) else None
+        self._roll: Any = self._variable("__roll_context") if role_run.is_own(self._task) else None
         result.update(self._attempt())
         return self._conclude(result) if self._roll else dict(result)
 

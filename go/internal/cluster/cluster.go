@@ -70,7 +70,7 @@ func Open(opts Options) (*Cluster, error) {
 
 // KubeCertificate is the client certificate of the kubeconfig that was given, or nil.
 func (c *Cluster) KubeCertificate() *x509.Certificate {
-	if !c.opts.Kube.Given() {
+	if c.kube == nil || !c.opts.Kube.Given() {
 		return nil
 	}
 
