@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"daytwo.talos/internal/labtest"
 )
@@ -266,4 +267,34 @@ func TestARoleOnThePluginsHostsUsesItsVaultedCredentialsAndChecksTheName(t *test
 	refused := p.play(t, append(flags, "-e", "rolling_reboot_cluster_name=production")...)
 	assert.NotZero(t, refused.Code)
 	assert.Contains(t, refused.String(), "wrong_cluster")
+}
+
+func TestFilesSavedByPowerShellAreRead(t *testing.T) {
+	lab := shared.Get(t)
+	saved := func(path, text string) string {
+		encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+		require.NoError(t, err)
+
+		return write(t, path, encoded)
+	}
+	dir := t.TempDir()
+
+	runModule(t, nil, "talos_info", labtest.Args{
+		"talosconfig": saved(filepath.Join(dir, "t"), read(t, lab.Talosconfig)), "kubeconfig": saved(filepath.Join(dir, "k"), read(t, lab.Kubeconfig)),
+	}).OK(t)
+
+	plan := `{"format_version": "1.2", "resource_changes": [{"address": "vm.a", "change": {"actions": ["delete", "create"]}}]}`
+	runModule(t, nil, "terraform_plan_check", labtest.Args{"plan_json": saved(filepath.Join(dir, "plan"), plan), "replace": "vm.a"}).OK(t)
+
+	// The second snapshot can delete the first only if it reads its manifest.
+	backups := t.TempDir()
+	lab.Module(t, "talos_etcd_snapshot", labtest.Args{"dest": backups, "keep_for": "7d"}).OK(t)
+
+	manifests, err := filepath.Glob(filepath.Join(backups, "*.json"))
+	require.NoError(t, err)
+	require.Len(t, manifests, 1)
+	saved(manifests[0], read(t, manifests[0]))
+
+	lab.Module(t, "talos_etcd_snapshot", labtest.Args{"dest": backups, "keep": 1}).OK(t)
+	assert.NoFileExists(t, manifests[0])
 }

@@ -82,3 +82,16 @@ func FuzzPlan(f *testing.F) {
 		}
 	})
 }
+
+func TestAScenarioSavedByPowerShellIsRead(t *testing.T) {
+	saved := []byte{0xff, 0xfe}
+	for _, char := range []byte("format: 1\r\nworkers: 7\r\n") {
+		saved = append(saved, char, 0)
+	}
+	path := filepath.Join(t.TempDir(), "scenario.yml")
+	require.NoError(t, os.WriteFile(path, saved, 0o600))
+
+	loaded, err := scenario.Load(path)
+	require.NoError(t, err)
+	assert.Equal(t, 7, loaded.Workers)
+}

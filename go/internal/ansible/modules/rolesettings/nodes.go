@@ -103,6 +103,7 @@ func (c nodeChoice) wholeCluster(members []cluster.Member, takesSkip bool) (Choi
 		}
 
 		chosen.Selection["skip"] = union(skip, without(cluster.Names(members), cluster.Names(kept)))
+		chosen.Findings = append(chosen.Findings, cluster.Selection{SkipSelector: selector}.Warnings(members)...)
 	}
 
 	return chosen, nil
