@@ -272,6 +272,10 @@ hops:
             - Findings that the gates accept after this wave, since a later one mends them.
           type: list
           elements: str
+        recovery_delay:
+          description:
+            - Seconds that storage is expected to wait after this wave before it begins to recover.
+          type: int
     order:
       description:
         - The nodes of all its waves, in order.
@@ -296,6 +300,12 @@ skipped:
 exclude:
   description:
     - The nodes that the gates leave out.
+  type: list
+  elements: str
+  returned: always
+start_exclude:
+  description:
+    - Further nodes that the gates leave out before the first wave, so that no fault of theirs is excused later.
   type: list
   elements: str
   returned: always

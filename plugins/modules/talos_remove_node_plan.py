@@ -6,6 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: talos_remove_node_plan
 short_description: Plan the removal of nodes from a Talos cluster
+version_added: 0.2.0
 description:
   - Makes the checks of M(daytwo.talos.talos_remove_node), whose options it takes, and returns one wave for each node. Each node is judged on the etcd that those before it would leave.
   - It fails on a blocker, and returns the plan even then. It changes nothing, and takes no lock.
@@ -294,6 +295,10 @@ hops:
             - Findings that the gates accept after this wave, since a later one mends them.
           type: list
           elements: str
+        recovery_delay:
+          description:
+            - Seconds that storage is expected to wait after this wave before it begins to recover.
+          type: int
     order:
       description:
         - The nodes of all its waves, in order.
@@ -318,6 +323,12 @@ skipped:
 exclude:
   description:
     - The nodes that the gates leave out.
+  type: list
+  elements: str
+  returned: always
+start_exclude:
+  description:
+    - Further nodes that the gates leave out before the first wave, so that no fault of theirs is excused later.
   type: list
   elements: str
   returned: always
@@ -369,6 +380,42 @@ removals:
       description:
         - Whether etcd is to be saved first, as it is before a control plane node goes.
       type: bool
+absent:
+  description:
+    - The nodes of which nothing is left, as M(daytwo.talos.talos_remove_node) lists them.
+  type: list
+  elements: dict
+  returned: always
+  contains:
+    name:
+      description:
+        - The Kubernetes node name.
+      type: str
+    address:
+      description:
+        - Its address, if that is still known.
+      type: str
+    role:
+      description:
+        - V(controlplane) or V(worker).
+      type: str
+    status:
+      description:
+        - V(unchanged), V(pending) if it has yet to go, as in check mode, or V(done).
+      type: str
+    reachable:
+      description:
+        - Whether its Talos API answered, so that it could be wiped.
+      type: bool
+    member_id:
+      description:
+        - The etcd member that it was.
+      type: str
+    workloads:
+      description:
+        - The workloads that had pods on it.
+      type: list
+      elements: str
 changed:
   description:
     - Whether anything was changed, on a failure too. In check mode, whether anything would be.

@@ -53,7 +53,7 @@ options:
     description:
       - The address of the machine's resource, or a list of addresses.
     type: list
-    elements: str
+    elements: raw
     version_added: 0.2.0
   terraform_allow:
     description:

@@ -6,6 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: talos_replace_node_plan
 short_description: Plan the replacement of a Talos node
+version_added: 0.2.0
 description:
   - Checks the other nodes, quorum, local data, the drain and the new machine's config, and says which steps of M(daytwo.talos.talos_replace_node) are left.
   - With O(terraform_dir), it makes and checks a trial plan while the old node is still in the cluster.
@@ -52,7 +53,7 @@ options:
     description:
       - The address of the machine's resource, or a list of addresses.
     type: list
-    elements: str
+    elements: raw
     version_added: 0.2.0
   terraform_allow:
     description:
@@ -129,7 +130,7 @@ options:
       - How long the whole task may take.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
-    default: 30m
+    default: 2h
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.
@@ -372,6 +373,10 @@ hops:
             - Findings that the gates accept after this wave, since a later one mends them.
           type: list
           elements: str
+        recovery_delay:
+          description:
+            - Seconds that storage is expected to wait after this wave before it begins to recover.
+          type: int
     order:
       description:
         - The nodes of all its waves, in order.
@@ -396,6 +401,12 @@ skipped:
 exclude:
   description:
     - The nodes that the gates leave out.
+  type: list
+  elements: str
+  returned: always
+start_exclude:
+  description:
+    - Further nodes that the gates leave out before the first wave, so that no fault of theirs is excused later.
   type: list
   elements: str
   returned: always

@@ -169,6 +169,11 @@ schedules:
             - Runs at the end, also after a failure.
           type: list
           elements: raw
+tasks:
+  description:
+    - The task file of the user's that does part of a wave, if the role has one.
+  type: str
+  returned: always
 attended:
   description:
     - Whether there is a hook, a window, a prompt or a snapshot to see to.

@@ -58,12 +58,14 @@ def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], ho
 
 
 def find_hooks(result: dict[str, Any], find: Callable[[str], str]) -> dict[str, Any]:
-    """Replace the hooks' paths by those of the files that they stand for."""
+    """Replace the paths of the hooks, and of the role's own task file, by those of the files that they stand for."""
     try:
         for schedule in result.get("schedules", {}).values():
             schedule["hooks"] = {moment: [find(str(path)) for path in paths] for moment, paths in schedule["hooks"].items()}
+        if result.get("tasks"):
+            result["tasks"] = find(result["tasks"])
     except AnsibleActionFail as error:
-        return {**result, **protocol.failure("invalid_argument", f"Nothing was changed: the hook {error.message}")}
+        return {**result, **protocol.failure("invalid_argument", f"Nothing was changed: the task file {error.message}")}
     return result
 
 

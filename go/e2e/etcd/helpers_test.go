@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -188,6 +189,29 @@ spec:
   nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [%[1]s]}]}]}}
 `, node))
 	t.Cleanup(func() { s.Kubectl(t, "delete", "pv", "on-"+node) })
+}
+
+func (s *site) lockField(t *testing.T, field string) string {
+	t.Helper()
+
+	return s.Kubectl(t, "get", "-n", "kube-system", "lease/daytwo-talos-maintenance", "-o", "jsonpath={.spec."+field+"}")
+}
+
+func closedWindow() args {
+	opens := time.Now().UTC().Add(3 * time.Hour)
+
+	return args{"start": opens.Format("15:04"), "end": opens.Add(time.Hour).Format("15:04")}
+}
+
+// drainHook gives a role a before_reboot hook, which notes in the log whether the wave's Node is still there, and cordoned.
+func drainHook(role, log string) args {
+	return args{role + "_hooks": args{"before_reboot": labtest.Path("tests", "integration", "etcd", "hook.yml")}, "hook_log": log}
+}
+
+func readJSON(t testing.TB, path string) labtest.Result {
+	t.Helper()
+
+	return labtest.Result{Output: labtest.Output{Stdout: string(read(t, path))}}
 }
 
 func read(t testing.TB, path string) []byte {

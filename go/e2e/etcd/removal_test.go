@@ -1,12 +1,15 @@
 package etcd_test
 
 import (
+	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"daytwo.talos/internal/lab/journal"
+	"daytwo.talos/internal/labtest"
 )
 
 const stuckBudget = `
@@ -22,8 +25,63 @@ func (s *site) baselines(t *testing.T) string {
 	return s.Kubectl(t, "get", "secrets", "-n", "kube-system", "--field-selector", "type=talos.daytwo.dev/config-baseline", "-o", "jsonpath={.items[*].metadata.name}")
 }
 
+const longhornKind = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: nodes.longhorn.io}
+spec:
+  group: longhorn.io
+  scope: Namespaced
+  names: {kind: Node, plural: nodes}
+  versions: [{name: v1beta2, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+`
+
+const longhornNode = `
+apiVersion: longhorn.io/v1beta2
+kind: Node
+metadata: {name: %s, namespace: default}
+status: {conditions: [{type: Ready, status: "%s"}]}
+`
+
+func removeByRole(t *testing.T, s *site) {
+	t.Helper()
+
+	s.Apply(t, longhornKind)
+	labtest.Eventually(t, "the kind to be served", func() bool {
+		return s.Run(t, "kubectl", "--kubeconfig", s.Kubeconfig, "get", "nodes.longhorn.io").Code == 0
+	})
+	s.Apply(t, fmt.Sprintf(longhornNode, "w1", "True")+"---"+fmt.Sprintf(longhornNode, "w6", "False"))
+
+	folder := t.TempDir()
+	hookLog, report, resultFile := filepath.Join(folder, "hooks"), filepath.Join(folder, "report"), filepath.Join(folder, "result")
+	vars := with(drainHook("remove_node", hookLog), args{
+		"remove_node_name": "w6,w9,w5", "remove_node_report": report, "remove_node_gates": []string{"longhorn"},
+		"remove_node_snapshot_dest": folder, "result_file": resultFile,
+	})
+
+	s.Playbook(t, "playbooks/remove_node.yml", with(vars, args{"remove_node_window": closedWindow()})).OK(t)
+	assert.Empty(t, s.did(t, journal.Cordon))
+	assert.Equal(t, "paused", readJSON(t, report+".json").Get("outcome"))
+
+	s.Playbook(t, "tests/integration/etcd/remove.yml", vars).OK(t)
+	assert.Equal(t, []string{"cordon w6", "reset w6", "node-delete w6", "cordon w5", "reset w5", "node-delete w5"},
+		s.did(t, journal.Snapshot, journal.Cordon, journal.Reset, journal.DeleteNode))
+	assert.Equal(t, "w6 cordoned=true\nw5 cordoned=true\n", string(read(t, hookLog)))
+	assert.Equal(t, "finished", readJSON(t, report+".json").Get("outcome"))
+	assert.Contains(t, string(read(t, report+".json")), "kubectl -n default delete nodes.longhorn.io w6")
+
+	var result struct {
+		Nodes []struct{ Name, Status string }
+	}
+
+	readJSON(t, resultFile).Decode(t, &result)
+	assert.Equal(t, "[{w9 unchanged} {w6 done} {w5 done}]", fmt.Sprint(result.Nodes))
+}
+
 func TestRemoval(t *testing.T) {
-	s := start(t, 1, 4)
+	s := start(t, 1, 6)
+
+	s.step(t, "the role removes nodes in its window, with a hook and a report, though Longhorn keeps their objects", func(t *testing.T) { removeByRole(t, s) })
 
 	s.step(t, "a live Node is ready, and is not deleted", func(t *testing.T) {
 		deleting := s.StartModule(t, "k8s_node", args{"name": "w1", "state": "absent"})

@@ -36,7 +36,7 @@ func TestStopConditions(t *testing.T) {
 
 	e.step(t, "check mode checks the plan and changes nothing", func(t *testing.T) {
 		play := e.Playbook(t, replacePlaybook, e.byTerraform("w1"), "--check").OK(t)
-		assert.Contains(t, play.Stdout, "Check that the plan touches nothing else")
+		assert.Contains(t, play.Stdout, "check that the plan touches nothing else")
 		assert.NotZero(t, play.Recap.Changed)
 		assert.Empty(t, e.steps(t))
 		assert.Empty(t, files(t, e.output, "*"))

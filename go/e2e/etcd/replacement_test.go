@@ -17,6 +17,7 @@ import (
 const (
 	replacePlaybook = "playbooks/replace_node.yml"
 	secretMarker    = "MARKER-CLUSTER-SECRET"
+	userDataMarker  = "MARKER-USER-DATA"
 )
 
 var replacementActions = []string{journal.Snapshot, journal.Cordon, journal.Reset, journal.RemoveMember, journal.DeleteNode, journal.Replace, journal.Bootstrap}
@@ -31,7 +32,11 @@ type estate struct {
 func newEstate(t *testing.T, controlPlanes, workers int) *estate {
 	t.Helper()
 
-	e := &estate{site: start(t, controlPlanes, workers), terraform: t.TempDir(), output: t.TempDir()}
+	// The machine w1 is made from an older image than the others.
+	scenario := `{format: 1, talos: v1.11.6, rebootTime: 500ms, nodes: {w1: {talos: v1.11.3}}}`
+	lab := labtest.Start(t, labtest.Options{ControlPlanes: controlPlanes, Workers: workers, Scenario: scenario})
+
+	e := &estate{site: &site{Lab: lab}, terraform: t.TempDir(), output: t.TempDir()}
 	require.NoError(t, os.CopyFS(e.terraform, os.DirFS(labtest.Path("tests", "integration", "etcd", "terraform"))))
 
 	variables, err := json.Marshal(args{"lab_binary": labtest.LabBinary(), "lab_dir": e.Dir, "nodes": e.nodeNames(t)})
@@ -119,12 +124,23 @@ func TestReplacement(t *testing.T) {
 		}
 	})
 
-	e.step(t, "a worker is replaced once, with the evidence", func(t *testing.T) {
+	e.step(t, "a worker is replaced once, in its window, with a hook and the evidence", func(t *testing.T) {
 		e.deploy(t, "api", "w1")
 
-		vars := with(e.byTerraform("w1"), args{"replace_node_reason": "bad disk"})
-		assert.NotContains(t, e.Playbook(t, replacePlaybook, vars, "-vvv").OK(t).String(), secretMarker)
-		assert.Equal(t, []string{"etcd-snapshot", "cordon", "reset", "node-delete", "replace"}, e.steps(t))
+		hookLog, runReport := filepath.Join(t.TempDir(), "hooks"), filepath.Join(t.TempDir(), "run")
+		vars := with(e.byTerraform("w1"), args{"replace_node_reason": "bad disk", "replace_node_run_report": runReport})
+
+		e.Playbook(t, replacePlaybook, with(vars, args{"replace_node_window": closedWindow()})).OK(t)
+		assert.Empty(t, e.steps(t))
+		assert.Equal(t, "paused", readJSON(t, runReport+".json").Get("outcome"))
+
+		shown := e.Playbook(t, replacePlaybook, with(vars, drainHook("replace_node", hookLog)), "-vvv").OK(t).String()
+		assert.NotContains(t, shown, secretMarker)
+		assert.NotContains(t, shown, userDataMarker)
+		assert.Regexp(t, `(?s)left to do by hand.*w1: it runs Talos v1.11.3`, shown)
+		assert.Equal(t, "w1 cordoned=true\n", string(read(t, hookLog)))
+		assert.Equal(t, "finished", readJSON(t, runReport+".json").Get("outcome"))
+		assert.Equal(t, []string{"cordon", "etcd-snapshot", "reset", "node-delete", "replace"}, e.steps(t))
 
 		report := e.report(t, "w1")
 		assert.Equal(t, "bad disk", report.Get("evidence.reason"))
@@ -147,7 +163,7 @@ func TestReplacement(t *testing.T) {
 		e.requireNewVoter(t, "cp1", oldID)
 	})
 
-	e.step(t, "an unreachable control plane node is replaced by its member ID", func(t *testing.T) {
+	e.step(t, "an unreachable control plane node is replaced by its member ID, with the lock renewed during the apply", func(t *testing.T) {
 		oldID := e.members(t)["cp3"].ID
 		e.kill(t, "cp3")
 
@@ -155,7 +171,19 @@ func TestReplacement(t *testing.T) {
 		e.Module(t, "talos_replace_node", args{"node": "cp3", "member_id": e.members(t)["cp2"].ID}).Fails(t, "member_ambiguous")
 		e.requireUntouched(t)
 
-		e.Playbook(t, replacePlaybook, with(e.byTerraform("cp3"), args{"replace_node_member_id": oldID})).OK(t)
+		hold := filepath.Join(e.terraform, "hold")
+		require.NoError(t, os.WriteFile(hold, nil, 0o600))
+
+		run := e.StartPlaybook(t, replacePlaybook, with(e.byTerraform("cp3"), args{"replace_node_member_id": oldID, "replace_node_lock_duration": "4s"}))
+		labtest.Eventually(t, "the apply", func() bool { return len(files(t, e.terraform, "held")) > 0 || !run.Running() })
+		require.True(t, run.Running(), run.Output())
+
+		before := e.lockField(t, "renewTime")
+
+		labtest.Eventually(t, "a renewal during the apply", func() bool { return e.lockField(t, "renewTime") != before })
+		require.NoError(t, os.Remove(hold))
+		run.Wait(t).OK(t)
+
 		assert.Equal(t, []string{"etcd-snapshot", "cordon", "etcd-remove-member", "node-delete", "replace"}, e.steps(t))
 		e.requireNewVoter(t, "cp3", oldID)
 	})

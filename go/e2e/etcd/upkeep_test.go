@@ -76,6 +76,17 @@ func snapshots(t *testing.T, s *site) {
 		})
 	}
 
+	s.step(t, "a snapshot renews the lock that it is given, and stops if that is another's", func(t *testing.T) {
+		token := s.Module(t, "k8s_maintenance_lock", nil).OK(t).Get("lock_token")
+		options := args{"dest": t.TempDir(), "lock_token": token, "lock_duration": "7m"}
+
+		s.Module(t, "talos_etcd_snapshot", options).OK(t)
+		assert.Equal(t, "420", s.lockField(t, "leaseDurationSeconds"))
+
+		s.Module(t, "talos_etcd_snapshot", with(options, args{"lock_token": "another-run"})).Fails(t, "lock_lost")
+		s.Module(t, "k8s_maintenance_lock", args{"state": "absent", "lock_token": token}).OK(t)
+	})
+
 	s.step(t, "running out of room leaves the earlier one", func(t *testing.T) {
 		request := filepath.Join(t.TempDir(), "args.json")
 		require.NoError(t, os.WriteFile(request, fmt.Appendf(nil, `{"_ansible_module_name":"talos_etcd_snapshot","talosconfig":%q,"dest":%q}`, s.Talosconfig, dest), 0o600))

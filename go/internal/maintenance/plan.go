@@ -24,6 +24,7 @@ type Plan struct {
 	Images        map[string][]string `json:"images" doc:"By node, the installer images of all passes, for M(daytwo.talos.talos_image_pull)."`
 	Skipped       []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
 	Exclude       []string            `json:"exclude" doc:"The nodes that the gates leave out."`
+	StartExclude  []string            `json:"start_exclude" doc:"Further nodes that the gates leave out before the first wave, so that no fault of theirs is excused later."`
 	StartAccept   []string            `json:"start_accept" doc:"Findings that the gates accept before the first wave, since the plan is there to mend them."`
 	Endpoints     []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
 	OpenOperation string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
@@ -41,19 +42,20 @@ type Pass struct {
 
 // Wave is nodes that are worked on together.
 type Wave struct {
-	Number     int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
-	Role       string            `json:"role" doc:"The role whose action does the wave."`
-	Of         int               `json:"of" doc:"The number of waves in the plan."`
-	Nodes      []string          `json:"nodes" doc:"The nodes' names."`
-	Action     string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
-	Reboots    bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
-	Canary     bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
-	Version    string            `json:"version" doc:"The version that the nodes end on."`
-	Images     map[string]string `json:"images" doc:"By node, the installer image."`
-	BootIDs    map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
-	Unfinished []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
-	Options    map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
-	Accept     []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
+	Number        int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
+	Role          string            `json:"role" doc:"The role whose action does the wave."`
+	Of            int               `json:"of" doc:"The number of waves in the plan."`
+	Nodes         []string          `json:"nodes" doc:"The nodes' names."`
+	Action        string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
+	Reboots       bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
+	Canary        bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
+	Version       string            `json:"version" doc:"The version that the nodes end on."`
+	Images        map[string]string `json:"images" doc:"By node, the installer image."`
+	BootIDs       map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
+	Unfinished    []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
+	Options       map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
+	Accept        []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
+	RecoveryDelay int               `json:"recovery_delay" doc:"Seconds that storage is expected to wait after this wave before it begins to recover."`
 }
 
 // NewPlan starts the plan of an operation with what an earlier run left open. The planner adds its nodes and passes, and calls Finish.

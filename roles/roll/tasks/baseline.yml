@@ -2,6 +2,7 @@
 - name: Check the gates, and note what is broken already
   daytwo.talos.talos_health:
     baseline: record
+    exclude: "{{ __roll_plan.exclude + __roll_plan.start_exclude }}"
     unfinished: "{{ __roll_plan.unfinished }}"
     accept: "{{ __roll_policy.accept + __roll_plan.start_accept }}"
   module_defaults:

@@ -4,7 +4,7 @@
     operation: "{{ __roll_plan.operation }}"
     target: "{{ __roll_plan.target }}"
     resume: "{{ roll_settings.schedule.resume | default(true) }}"
-    keep_renewed: "{{ __roll_start.attended }}"
+    keep_renewed: "{{ __roll_start.attended or __roll_start.tasks | length > 0 }}"
   module_defaults:
     daytwo.talos.k8s_maintenance_lock: "{{ roll_settings.lock | combine(__roll_policy) }}"
   register: __roll_lock

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 type terraformOptions struct {
 	TerraformDir     string   `option:"terraform_dir" path:"true" file:"folder" added:"0.2.0" doc:"The initialised OpenTofu or Terraform folder that makes the machine. The program gets the task's environment, and its output is never shown."`
 	TerraformBinary  string   `option:"terraform_binary" default:"tofu" added:"0.2.0" doc:"The program to run there."`
-	TerraformReplace []string `option:"terraform_replace" added:"0.2.0" doc:"The address of the machine's resource, or a list of addresses."`
+	TerraformReplace []any    `option:"terraform_replace" added:"0.2.0" doc:"The address of the machine's resource, or a list of addresses."`
 	TerraformAllow   []string `option:"terraform_allow" added:"0.2.0" doc:"Further addresses that the plan may touch, as in M(daytwo.talos.terraform_plan_check)."`
 	TerraformSecrets []string `option:"terraform_secrets" added:"0.2.0" doc:"Addresses that hold the machine secrets, and must be in the state."`
 	TerraformKeep    []string `option:"terraform_keep" default:"name,vm_id,vmid,node_name,target_node" added:"0.2.0" doc:"Attributes that the machine must keep. Their values go into the report."`
@@ -28,10 +29,16 @@ func (o terraformOptions) workspace(check bool) (*tfplan.Workspace, error) {
 		return nil, nil //nolint:nilnil // The caller makes the machine.
 	}
 
+	// The option is no list of words, since the key in an address can hold a comma.
+	var replace []string
+	for _, address := range o.TerraformReplace {
+		replace = append(replace, fmt.Sprint(address))
+	}
+
 	// The environment is copied now, since the Kubernetes client adds settings of its own to it.
 	workspace, err := tfplan.Workspace{
 		Program: o.TerraformBinary, Dir: o.TerraformDir, Args: o.TerraformArgs, Env: os.Environ(),
-		Scope: tfplan.Scope{Replace: o.TerraformReplace, Allow: o.TerraformAllow, Secrets: o.TerraformSecrets, Keep: o.TerraformKeep},
+		Scope: tfplan.Scope{Replace: replace, Allow: o.TerraformAllow, Secrets: o.TerraformSecrets, Keep: o.TerraformKeep},
 	}.Resolve()
 	if err == nil && !check {
 		workspace.DeleteAbandoned()
@@ -78,7 +85,7 @@ func (o replacementOptions) withRun(ctx context.Context, call *ansible.Call, req
 	}
 
 	err = work(run)
-	call.Summarize("%s (%s, %s). Next: %s.", run.Result.Name, run.Result.Role, run.Result.Address, run.Result.Next)
+	call.Summarize("%s", run.Summary())
 
 	return err
 }

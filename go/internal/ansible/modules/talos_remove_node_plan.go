@@ -26,6 +26,7 @@ var _ = register(ansible.Module[removeNodePlanOptions, removal.Plan]{
 			"Each node is judged on the etcd that those before it would leave.",
 		"It fails on a blocker, and returns the plan even then. It changes nothing, and takes no lock.",
 	},
+	Added:    release020,
 	ReadOnly: true,
 	Examples: `
 - name: See whether two workers could go

@@ -17,7 +17,7 @@ type replaceNodePlanOptions struct {
 
 	Tasks   string        `option:"tasks" path:"true" file:"tasks" doc:"The task file that is to make the machine anew. Give this or O(terraform_dir)."`
 	Order   []string      `option:"order" doc:"Accepted as in every planner. One node has only one order."`
-	Timeout time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take."`
+	Timeout time.Duration `option:"timeout" default:"2h" doc:"How long the whole task may take."`
 }
 
 type replaceNodePlanResult struct {
@@ -29,7 +29,7 @@ type replaceNodePlanResult struct {
 func (o replaceNodePlanOptions) checkMeans() error {
 	if (o.TerraformDir == "") == (o.Tasks == "") {
 		return finding.Failf(finding.InvalidArgument,
-			"give terraform_dir with terraform_replace, or else a task file as tasks. In the role, each begins with replace_node_. Nothing was changed")
+			"give terraform_dir with terraform_replace, or else a task file as tasks (replace_node_tasks in the role). Nothing was changed")
 	}
 
 	if info, err := os.Stat(o.Tasks); o.Tasks != "" && (err != nil || info.IsDir()) {
@@ -62,6 +62,7 @@ var _ = register(ansible.Module[replaceNodePlanOptions, replaceNodePlanResult]{
 		"With O(terraform_dir), it makes and checks a trial plan while the old node is still in the cluster.",
 		"It fails on a blocker, and returns the plan even then. It changes nothing, and takes no lock.",
 	},
+	Added:    release020,
 	ReadOnly: true,
 	Examples: `
 - name: See whether w2 could be replaced now

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
@@ -24,6 +25,7 @@ type Plan struct {
 	maintenance.Plan
 
 	Removals map[string]Removal `json:"removals" doc:"By node name, what its wave needs."`
+	Absent   []Outcome          `json:"absent" doc:"The nodes of which nothing is left, as M(daytwo.talos.talos_remove_node) lists them."`
 }
 
 // Removal is what one wave needs.
@@ -38,7 +40,7 @@ func Preview(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 	opts.Check = true
 
 	// The run reports that it would change something, which a plan must not.
-	r := &run{cluster: cl, tracker: tracker.Aside(), opts: opts, order: order}
+	r := &run{cluster: cl, tracker: tracker.Aside(), opts: opts, order: order, rebuildDelays: map[string]time.Duration{}}
 	blocked := r.run(ctx, nodes)
 	tracker.Report(r.tracker.Findings()...)
 
@@ -49,7 +51,16 @@ func Preview(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 	base, err := maintenance.NewPlan(ctx, cl, Kind, "")
 	base.Endpoints = r.result.Endpoints
 
-	return PlanOf(base, r.targets, order, opts), cmp.Or(blocked, err)
+	plan := PlanOf(base, r.targets, order, opts)
+	plan.Absent = slices.DeleteFunc(r.result.Nodes, func(o Outcome) bool { return o.Status != unchanged })
+
+	for _, pass := range plan.Passes {
+		for i, wave := range pass.Waves {
+			pass.Waves[i].RecoveryDelay = int(r.rebuildDelays[wave.Nodes[0]].Seconds())
+		}
+	}
+
+	return plan, cmp.Or(blocked, err)
 }
 
 // PlanOf completes a plan from what is left of the nodes, which are in the order in which they were given.

@@ -56,7 +56,8 @@ func (r *run) plan(ctx context.Context, target Target, state etcd.State) (NodePl
 
 	// A node that is replaced comes back under its name, and takes Longhorn's record over.
 	if r.opts.DeleteNode && r.opts.Drain.Purpose == forecast.Removal {
-		plan.findings = append(plan.findings, readLonghorn(ctx, client, target.Name).findings(target.Name)...)
+		longhorn := readLonghorn(ctx, client, target.Name)
+		plan.findings, r.rebuildDelays[target.Name] = append(plan.findings, longhorn.findings(target.Name)...), longhorn.RebuildDelay
 	}
 
 	// What was on a machine that we wiped was judged before that.

@@ -22,10 +22,9 @@ type Subject struct {
 type Plan struct {
 	maintenance.Plan
 
-	Node Subject `json:"node" doc:"The node that is replaced."`
-	Next Next    `json:"next" doc:"The step that comes next: V(take_out), V(recreate), V(join) or V(nothing)."`
-	// Remaining spares the role from knowing the order of the steps.
-	Remaining []Next `json:"remaining" doc:"That step and those after it."`
+	Node      Subject `json:"node" doc:"The node that is replaced."`
+	Next      Next    `json:"next" doc:"The step that comes next: V(take_out), V(recreate), V(join) or V(nothing)."`
+	Remaining []Next  `json:"remaining" doc:"That step and those after it."`
 }
 
 // Plan makes every check that can be made beforehand. It writes nothing, and returns the plan even if that is blocked.
@@ -46,7 +45,7 @@ func (r *Run) Plan(ctx context.Context) (Plan, error) {
 func PlanOf(base maintenance.Plan, assessed Result) Plan {
 	name := assessed.Name
 	plan := Plan{Plan: base, Node: Subject{Name: name, Address: assessed.Address, Role: assessed.Role}, Next: assessed.Next}
-	plan.Nodes, plan.Endpoints, plan.Exclude = assessed.Nodes, assessed.Endpoints, []string{name}
+	plan.Nodes, plan.Endpoints, plan.StartExclude = assessed.Nodes, assessed.Endpoints, []string{name}
 	plan.Remaining = map[Next][]Next{TakeOut: {TakeOut, Recreate, Join}, Recreate: {Recreate, Join}, Join: {Join}}[assessed.Next]
 	plan.StartAccept = []string{fmt.Sprint(health.EtcdUnhealthy, ":", name)}
 

@@ -80,7 +80,7 @@ func (r *Run) Recreate(ctx context.Context) error {
 			return nil
 		}
 
-		if r.journal.Stage == Recreating && r.journal.RecreatingRun != r.opts.Lock.Token {
+		if r.journal.Stage == Recreating {
 			if err := r.awaitInterrupted(ctx); err != nil || r.Result.Next != Recreate {
 				return cmp.Or(err, r.judgeInterruption())
 			}

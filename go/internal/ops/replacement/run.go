@@ -1,8 +1,10 @@
 package replacement
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"daytwo.talos/internal/base/address"
@@ -64,6 +66,25 @@ type Run struct {
 	// journal is a draft, with no stage, until the node has passed every check.
 	journal *Journal
 	recent  bool
+}
+
+// Summary says where the replacement stands. Once it is finished, that includes what is left to do by hand.
+func (r *Run) Summary() string {
+	result := r.Result
+	if result.Nodes[0].Status != maintenance.Done {
+		return fmt.Sprintf("%s (%s, %s). Next: %s.", result.Name, result.Role, result.Address, result.Next)
+	}
+
+	summary := fmt.Sprintf("%s is replaced. Report: %s", result.Name, cmp.Or(result.Report, "none"))
+
+	left := slices.DeleteFunc(r.tracker.Findings(), func(f finding.Finding) bool {
+		return !slices.Contains([]finding.Code{CutOff, cluster.VersionSkew, maintenance.ExtensionsLost}, f.Code)
+	})
+	if len(left) > 0 {
+		summary += "\nThis is left to do by hand:\n" + finding.Describe(left)
+	}
+
+	return summary
 }
 
 // Open finds the replacement that is under way, or drafts one.

@@ -17,6 +17,11 @@ resource "terraform_data" "vm" {
   for_each = var.nodes
   input    = each.key
 
+  # A test holds an apply open by making this file.
+  provisioner "local-exec" {
+    command = "while [ -e hold ]; do touch held; sleep 0.2; done"
+  }
+
   provisioner "local-exec" {
     command = var.live ? "'${var.lab_binary}' replace --dir '${var.lab_dir}' ${each.key}" : "true"
   }
@@ -25,4 +30,7 @@ resource "terraform_data" "vm" {
 resource "terraform_data" "config" {
   for_each         = var.nodes
   triggers_replace = terraform_data.vm[each.key].id
+
+  # Not marked as sensitive, as a provider's user data often is not.
+  input = "MARKER-USER-DATA"
 }

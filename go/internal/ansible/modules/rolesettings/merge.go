@@ -27,6 +27,7 @@ type Merged struct {
 	Policy    map[string][]string `json:"policy" doc:"The options C(accept) and C(refuse), with those of the role's parts."`
 	Gates     []any               `json:"gates" doc:"The gates, with those of the role's parts."`
 	Schedules map[string]Timing   `json:"schedules" doc:"By role, what applies to its waves. The entry of the role itself applies to the run too."`
+	Tasks     string              `json:"tasks" doc:"The task file of the user's that does part of a wave, if the role has one."`
 	Attended  bool                `json:"attended" doc:"Whether there is a hook, a window, a prompt or a snapshot to see to."`
 }
 
@@ -44,6 +45,8 @@ func Merge(settings ansible.Settings) Merged {
 
 		r.Gates = union(r.Gates, each.RawList(Gates, "gates"))
 	}
+
+	r.Tasks = ansible.Setting[string](settings, Request, "tasks")
 
 	whole := scheduleOf(all...)
 	r.Schedules = map[string]Timing{}
