@@ -93,3 +93,15 @@ func TestWindow(t *testing.T) {
 	_, err = wave.ParseWindow(nil, "22:00", "04:00", "Berlin")
 	require.ErrorContains(t, err, "timezone")
 }
+
+func TestAnOrderThatWasShownOutlastsANewLeader(t *testing.T) {
+	nodes := []wave.Node{{Name: "cp1", ControlPlane: true}, {Name: "cp2", ControlPlane: true, Leader: true}, {Name: "w1"}, {Name: "w2"}}
+
+	assert.Equal(t, [][]string{{"cp2"}, {"cp1"}, {"w2"}, {"w1"}}, wave.Compose(nodes, wave.Options{Order: []string{"cp2", "cp1", "gone", "w2"}}))
+}
+
+func TestANamedNodeGoesFirstAfterThoseThatAreDrained(t *testing.T) {
+	nodes := []wave.Node{{Name: "cp1", ControlPlane: true}, {Name: "w1"}, {Name: "w2"}, {Name: "w3", Drained: true}}
+
+	assert.Equal(t, [][]string{{"w3"}, {"w2"}, {"cp1"}, {"w1"}}, wave.Compose(nodes, wave.Options{First: "w2"}))
+}

@@ -33,6 +33,10 @@ func Check(settings ansible.Settings, checkMode bool) error {
 	if !checkMode {
 		note("%w", report.CheckWritable(ansible.Setting[string](settings, Schedule, "report")))
 		note("%w", report.CheckWritable(ansible.Setting[string](settings, Request, "report")))
+
+		if dest := ansible.Setting[string](settings, Schedule, "snapshot_dest"); dest != "" && report.CheckWritable(dest+"/") != nil {
+			note("snapshot_dest: %w", fmt.Errorf("cannot write to %s. Nothing was changed", dest))
+		}
 	}
 
 	for _, part := range settings.Parts {
