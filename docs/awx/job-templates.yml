@@ -118,3 +118,133 @@ job_templates:
             required: true
             default: reboot
           - { variable: maintenance_check_accept, <<: *accept }
+
+  - name: Talos and Kubernetes upgrade
+    natural_key: { type: job_template, organization: *organization, name: Talos and Kubernetes upgrade }
+    playbook: playbooks/upgrade_cluster.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Upgrade of both
+        description: ""
+        spec:
+          - variable: upgrade_cluster_talos_version
+            question_name: Talos version
+            question_description: Such as v1.12.6.
+            type: text
+            required: true
+          - variable: upgrade_cluster_kubernetes_version
+            question_name: Kubernetes version
+            question_description: Such as v1.34.3.
+            type: text
+            required: true
+          - { variable: upgrade_cluster_skip, <<: *skip }
+          - { variable: upgrade_cluster_accept, <<: *accept }
+
+  - name: Talos config roll
+    natural_key: { type: job_template, organization: *organization, name: Talos config roll }
+    playbook: playbooks/rolling_config.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Config roll
+        description: ""
+        spec:
+          - variable: rolling_config_patches
+            question_name: Patch
+            question_description: A file in the project. Give whole configs and further patches as variables.
+            type: text
+            required: false
+          - { variable: rolling_config_skip, <<: *skip }
+          - { variable: rolling_config_accept, <<: *accept }
+
+  - name: Talos node replacement
+    natural_key: { type: job_template, organization: *organization, name: Talos node replacement }
+    playbook: playbooks/replace_node.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Node replacement
+        description: ""
+        spec:
+          - variable: replace_node_name
+            question_name: Node
+            question_description: Its name or address. Say how to make the machine in the variables.
+            type: text
+            required: true
+          - variable: replace_node_member_id
+            question_name: etcd member ID
+            question_description: Only for a control plane node that does not answer. A check run shows it.
+            type: text
+            required: false
+          - { variable: replace_node_accept, <<: *accept }
+
+  - name: Talos node removal
+    natural_key: { type: job_template, organization: *organization, name: Talos node removal }
+    playbook: playbooks/remove_node.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Node removal
+        description: ""
+        spec:
+          - variable: remove_node_name
+            question_name: Nodes to wipe and remove
+            question_description: Names or addresses, with commas between them.
+            type: text
+            required: true
+          - variable: remove_node_member_id
+            question_name: etcd member ID
+            question_description: Only for a control plane node that does not answer. A check run shows it.
+            type: text
+            required: false
+          - { variable: remove_node_accept, <<: *accept }
+
+  - name: Talos etcd backup
+    natural_key: { type: job_template, organization: *organization, name: Talos etcd backup }
+    playbook: playbooks/etcd_backup.yml
+    job_type: run
+    <<: *common
+    related:
+      survey_spec:
+        name: etcd backup
+        description: ""
+        spec:
+          - variable: etcd_backup_dest
+            question_name: Folder
+            question_description: A mounted volume, since a job's own files go away.
+            type: text
+            required: true
+
+  - name: Talos etcd recovery
+    natural_key: { type: job_template, organization: *organization, name: Talos etcd recovery }
+    playbook: playbooks/etcd_recover.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: etcd recovery
+        description: ""
+        spec:
+          - variable: etcd_recover_src
+            question_name: Snapshot
+            question_description: Its path on a mounted volume.
+            type: text
+            required: true
+          - variable: etcd_recover_confirm
+            question_name: The cluster's name
+            question_description: To show that you mean to lose every write since the snapshot.
+            type: text
+            required: true
+          - { variable: etcd_recover_accept, <<: *accept }
+
+  - name: Talos status
+    natural_key: { type: job_template, organization: *organization, name: Talos status }
+    playbook: playbooks/status.yml
+    job_type: run
+    survey_enabled: false
+    <<: *common

@@ -1,6 +1,8 @@
 package install_test
 
 import (
+	"io/fs"
+	"os"
 	"regexp"
 	"testing"
 
@@ -33,16 +35,25 @@ func jobTemplates(t *testing.T) []jobTemplate {
 	return file.Templates
 }
 
-func TestSurveysAskForTheVariablesOfTheirRole(t *testing.T) {
+func TestEveryPlaybookHasATemplateThatAsksForItsOwnVariables(t *testing.T) {
+	playbooks, err := fs.Glob(os.DirFS(labtest.Path()), "playbooks/*.yml")
+	require.NoError(t, err)
+
+	// That one is another spelling of rolling_upgrade.yml.
+	covered := []string{"playbooks/rolling-upgrade.yml"}
+
 	for _, template := range jobTemplates(t) {
+		covered = append(covered, template.Playbook)
+
 		role := regexp.MustCompile(`- (?:role: )?daytwo\.talos\.(\w+)`).FindStringSubmatch(read(t, labtest.Path(template.Playbook)))
 		require.NotNil(t, role, template.Playbook)
-		require.NotEmpty(t, template.Related.Survey.Spec)
 
 		for _, question := range template.Related.Survey.Spec {
-			assert.Contains(t, read(t, labtest.Path("roles", role[1], "defaults", "main.yml")), "\n"+question.Variable+":")
+			assert.Contains(t, read(t, labtest.Path("roles", role[1], "meta", "argument_specs.yml")), " "+question.Variable+":")
 		}
 	}
+
+	assert.ElementsMatch(t, playbooks, covered)
 }
 
 func TestEveryFileAgreesOnTheVersion(t *testing.T) {

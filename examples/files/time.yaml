@@ -1,0 +1,4 @@
+---
+machine:
+  time:
+    servers: [ntp.example.org]

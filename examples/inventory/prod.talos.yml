@@ -1,0 +1,6 @@
+---
+plugin: daytwo.talos.talos
+talosconfig: ../secrets/prod.talosconfig
+host_prefix: prod-
+groups:
+  prod: true

@@ -1,0 +1,6 @@
+---
+plugin: daytwo.talos.talos
+talosconfig: ../secrets/staging.talosconfig
+host_prefix: staging-
+groups:
+  staging: true
