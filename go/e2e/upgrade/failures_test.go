@@ -159,7 +159,7 @@ func checkRoleFailures(t *testing.T, s *site) {
 			"name": "old", "api_version": "v1", "kind": "Node", "condition": `!self.status.nodeInfo.osImage.contains("` + version + `")`,
 		}}
 
-		s.Playbook(t, upgradePlaybook, vars).Fails(t, "Rolled back: w1. Remaining: w2, w3.")
+		s.Playbook(t, upgradePlaybook, vars).Fails(t, "rolled_back")
 
 		assert.Equal(t, []string{"upgrade w1", "rollback w1"}, s.did(t, journal.Upgrade, journal.Rollback))
 		assert.NotContains(t, s.did(t, journal.Cordon), "cordon w2")

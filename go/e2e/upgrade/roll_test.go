@@ -44,7 +44,7 @@ func TestRollingUpgrade(t *testing.T) {
 		s.Fault(t, "cp1", "take-leadership")
 		play := s.Playbook(t, upgradePlaybook, args{"talos_version": "v1.9.6"}, "--check").OK(t)
 
-		assert.Regexp(t, `3 +cp1 +controlplane +upgrade +v1.8.3 +v1.9.6 +ghcr.io/siderolabs/installer:v1.9.6`, play.Stdout)
+		assert.Regexp(t, `(?s)3 +cp1 +controlplane +upgrade +v1.8.3 +v1.9.6\n.*Images +ghcr.io/siderolabs/installer:v1.9.6`, play.Stdout)
 		assert.Regexp(t, `5 +w2 +worker +upgrade`, play.Stdout)
 		assert.Empty(t, s.did(t, journal.Write))
 		s.requireUntouched(t)
