@@ -54,7 +54,9 @@ class BinaryAction(ActionBase):
     def _conclude(self, result: dict[str, Any]) -> dict[str, Any]:
         if self.MODULE == role_run.START:
             result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
-        return role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
+        result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
+        # In check mode the plan stands for the work. Ansible shows a diff only for a task that changed.
+        return {**result, "changed": True} if self._task.check_mode and result.get("hops") and result.get("pending") else result
 
     def _dispatch(self) -> dict[str, Any]:
         connected_locally = self._connection.transport.rpartition(".")[2] == "local"

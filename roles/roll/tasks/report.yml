@@ -10,5 +10,5 @@
     task_results: "{{ __roll_results }}"
     failure: "{{ __roll_failure }}"
     dest: "{{ __roll_results[0].schedules[roll_name].report | default('') }}"
-  changed_when: ansible_check_mode and __roll_plan.hops | default([]) | length > 0
+  changed_when: false
   register: __roll_summary
