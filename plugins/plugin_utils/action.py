@@ -56,7 +56,7 @@ class BinaryAction(ActionBase):
             result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
         result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
         # In check mode the plan stands for the work. Ansible shows a diff only for a task that changed.
-        return {**result, "changed": True} if self._task.check_mode and result.get("hops") and result.get("pending") else result
+        return {**result, "changed": True} if self._task.check_mode and result.get("hops") else result
 
     def _dispatch(self) -> dict[str, Any]:
         connected_locally = self._connection.transport.rpartition(".")[2] == "local"
