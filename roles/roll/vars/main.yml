@@ -13,7 +13,7 @@ __roll_variables: "{{ query('ansible.builtin.varnames', '^(' ~ __roll_roles | jo
 __roll_roles: "{{ [roll_name] + roll_settings.parts | default({}) | list }}"
 
 # What an operation's task files forward. In a wave that one of the role's parts does, it is that part's.
-__roll_role: "{{ roll_wave.role | default(roll_name) }}"
+__roll_role: "{{ roll_wave.role | default(__roll_host.settings.role) }}"
 __roll_own: "{{ roll_settings.parts[__roll_role] | default(roll_settings) }}"
 __roll_request: "{{ __roll_own.request | default({}) }}"
 __roll_selection: "{{ roll_settings.selection | default({}) | combine(__roll_start.selection) }}"
@@ -24,9 +24,10 @@ __roll_host_keys: "{{ ['__roll_host', 'settings'] + (['parts', __roll_role] if _
 
 __roll_access: "{{ roll_settings.access | combine({'endpoints': __roll_plan.endpoints | default([]) or roll_settings.access.endpoints}) }}"
 __roll_policy: "{{ __roll_start.policy | default({}) }}"
+# From the stored settings, since a role that a hook calls has its own roll_settings, and inherits the module defaults.
 __roll_held:
-  lock_token: "{{ __roll_lock.lock_token | default(roll_settings.lock.lock_token) }}"
-  lock_duration: "{{ roll_settings.lock.lock_duration }}"
+  lock_token: "{{ __roll_lock.lock_token | default(__roll_host.settings.lock.lock_token) }}"
+  lock_duration: "{{ __roll_host.settings.lock.lock_duration }}"
 __roll_gating:
   gates: "{{ __roll_start.gates }}"
   timeout: "{{ __roll_schedule.health_timeout }}"
