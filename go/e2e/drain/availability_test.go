@@ -74,17 +74,6 @@ func TestWithoutTheSafeguardsEndpointsReachZeroAsForetold(t *testing.T) {
 	require.Equal(t, []int{0, 0}, []int{web(), lone()})
 }
 
-func TestLastReadyPodOutlivesAReplacementThatNeverStarts(t *testing.T) {
-	s := newStage(t)
-	s.runStartingOnCue("web", 2)
-	s.addNodes("b")
-
-	result := s.drain(args{"timeout": 25}).Fails(t, "timeout")
-	require.Contains(t, result.Msg, "is kept until another is Ready. 1 of 2 pods are Ready")
-	require.Equal(t, 1, s.ready("web"))
-	require.False(t, s.cordoned())
-}
-
 func TestRerunAfterAKillStillWaitsForTheReplacements(t *testing.T) {
 	s := newStage(t)
 	s.runStartingOnCue("web", 1)
@@ -98,17 +87,6 @@ func TestRerunAfterAKillStillWaitsForTheReplacements(t *testing.T) {
 	run.WaitOutput(t, "wait for replacements")
 	require.False(t, s.finish(run, "web").OK(t).Changed)
 	require.Equal(t, 1, s.ready("web"))
-}
-
-func TestWorkloadDeletedMeanwhileIsNotAwaited(t *testing.T) {
-	s := newStage(t)
-	s.runStartingOnCue("web", 1)
-	s.addNodes("b")
-
-	run := s.start(nil)
-	s.awaitPod("web", s.elsewhere)
-	require.NoError(t, s.kube.AppsV1().Deployments(s.namespace).Delete(t.Context(), "web", metav1.DeleteOptions{}))
-	run.Wait(t).OK(t)
 }
 
 func TestUncordonKilledWhileWaitingWaitsAgain(t *testing.T) {

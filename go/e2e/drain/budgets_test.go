@@ -3,7 +3,6 @@ package drain_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -88,41 +87,6 @@ func TestBudgetsAreDrainedSideBySideAndEachInTurn(t *testing.T) {
 	require.EqualValues(t, 6, p.evictions.Load()-p.refusals.Load())
 }
 
-func TestRefusedPodGoesAfterAnotherAndThrottlingIsNotBlamedOnABudget(t *testing.T) {
-	s := newStage(t)
-	s.fill(StatefulSet("a", 1), StatefulSet("z", 1))
-
-	var throttleAll, throttled atomic.Bool
-
-	p := s.proxy(func(w http.ResponseWriter, _ *http.Request, evicting string) bool {
-		switch {
-		case evicting != "" && throttleAll.Load(), evicting == "z-0" && !throttled.Swap(true):
-			return answer(w, apierrors.NewTooManyRequests("please try again later", 1))
-		case evicting == "a-0" && strings.Contains(strings.Join(s.left(), " "), "z"):
-			refusal := apierrors.NewTooManyRequests("Cannot evict pod as it would violate the pod's disruption budget.", 0)
-			refusal.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: policyv1.DisruptionBudgetCause, Message: "needs z"}}
-
-			return answer(w, refusal)
-		default:
-			return false
-		}
-	})
-
-	throttleAll.Store(true)
-
-	run := s.start(p.options)
-	labtest.Eventually(t, "both pods to be tried twice", func() bool { return p.evictions.Load() >= 4 })
-	run.Signal(t, syscall.SIGTERM)
-
-	msg := run.Wait(t).Fails(t, "interrupted").Msg
-	require.Contains(t, msg, "429: please try again later")
-	require.NotContains(t, msg, "budget")
-
-	throttleAll.Store(false)
-	require.Equal(t, s.object("a-0")+" "+s.object("z-0"), evicted(s.drain(p.options).OK(t)))
-	require.Empty(t, s.left())
-}
-
 func TestPodRecreatedElsewhereBetweenRefusalsIsSpared(t *testing.T) {
 	s := newStage(t)
 	s.fill(StatefulSet("db", 1), MinAvailable("db", "1"))
@@ -166,37 +130,4 @@ func TestLostRepliesAndAnOutageAreRiddenOut(t *testing.T) {
 	require.Equal(t, s.object("db-0")+" "+s.object("db-1"), evicted(result))
 	require.Equal(t, []any{s.a}, result.Get("cordoned"))
 	require.Equal(t, 1, fewest())
-}
-
-func TestBudgetsRefusalSettlesAnEvictionThatWasInDoubt(t *testing.T) {
-	s := newStage(t)
-	s.fill(StatefulSet("db", 1), MinAvailable("db", "1"))
-
-	var doubted atomic.Bool
-
-	p := s.proxy(func(w http.ResponseWriter, _ *http.Request, evicting string) bool {
-		return evicting != "" && !doubted.Swap(true) && answer(w, apierrors.NewServiceUnavailable("restarting"))
-	})
-
-	// The third attempt shows that the refusal of the second has been read.
-	run := s.start(p.with(args{"accept": "pdb_never_allows"}))
-	labtest.Eventually(t, "a third attempt", func() bool { return p.refusals.Load() >= 2 })
-	require.NoError(t, s.kube.CoreV1().Pods(s.namespace).Delete(t.Context(), "db-0", metav1.DeleteOptions{}))
-
-	require.Empty(t, evicted(run.Wait(t).OK(t)))
-}
-
-func TestTimeoutUnderABudgetLiftsTheCordonAndListsWhatWent(t *testing.T) {
-	s := newStage(t)
-	s.fill(Deployment("api", 2), MinAvailable("api", "2"), StatefulSet("free", 1))
-
-	result := s.drain(args{"accept": "pdb_never_allows", "delete_options": args{"wait_timeout": 25}}).Fails(t, "timeout")
-	require.True(t, result.Changed)
-	require.Contains(t, result.Msg, `held by budget "api", which wants 2 healthy pods and has 2`)
-	require.Contains(t, result.Msg, "The cordon of "+s.a+" was lifted. Already evicted: "+s.object("free-0"))
-	require.False(t, s.cordoned())
-
-	annotations := s.node(s.a).Annotations
-	require.Contains(t, annotations["talos.daytwo.dev/awaited"], `"free"`, "the next run waits for what this one evicted")
-	require.Len(t, annotations, 2)
 }

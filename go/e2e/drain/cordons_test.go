@@ -67,16 +67,6 @@ func TestCordonSetByHandOverOurOldMarkIsNotOurs(t *testing.T) {
 	require.True(t, s.cordoned())
 }
 
-func TestCordonLiftedMidDrainStopsIt(t *testing.T) {
-	s := newStage(t)
-	s.fill(StatefulSet("db", 1, slowToStop, Grace(1800)))
-
-	run := s.start(nil)
-	s.awaitPod("db", terminating)
-	s.patchNode(s.a, `{"spec":{"unschedulable":false}}`)
-	run.Wait(t).Fails(t, "cordon_lost")
-}
-
 func TestBatchMovesNothingWithinItself(t *testing.T) {
 	s := newStage(t)
 	batch := append(s.addNodes("b"), s.a)

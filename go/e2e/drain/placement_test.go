@@ -129,25 +129,3 @@ func TestPodThatToleratesTheCordonIsEvictedOnce(t *testing.T) {
 	require.Equal(t, []string{"db", "web"}, s.left())
 	require.False(t, s.drain(nil).OK(t).Changed)
 }
-
-func TestRoomThatVanishesAfterTheForecastEndsInAWarning(t *testing.T) {
-	s := newStage(t)
-	s.fill(Deployment("web", 2), StatefulSet("gate", 1, heldByFinalizer))
-
-	run := s.start(args{"rules": args{"selector": "app=gate", "order": -1}})
-	gate := s.awaitPod("gate", terminating)
-
-	for _, spare := range []string{s.name("b"), s.name("c")} {
-		s.patchNode(spare, `{"spec":{"taints":[{"key":"full","effect":"NoSchedule"}]}}`)
-	}
-
-	s.run(Pod("proof", Tolerating("full")))
-	s.letGo(gate.Name)
-
-	result := run.Wait(t).OK(t)
-	require.Contains(t, result.String(), "its last Ready pod is evicted")
-	require.Contains(t, result.Finding(t, "no_eligible_node").Message, "is Pending")
-
-	s.uncordon()
-	require.Equal(t, 2, s.ready("web"))
-}

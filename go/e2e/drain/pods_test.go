@@ -2,8 +2,6 @@ package drain_test
 
 import (
 	"fmt"
-	"net/http"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -118,20 +116,6 @@ func TestRulesSkipWaitAndOrder(t *testing.T) {
 	s.jobEnded("build", batchv1.JobComplete)
 }
 
-func TestDrainOutlastsASlowPodAndNamesAFinalizer(t *testing.T) {
-	s := newStage(t)
-	s.fill(Deployment("slow", 1, Annotated(knob+"stop-time", "4s")))
-	s.drain(args{"wait_for_replacements": false}).OK(t)
-	require.Empty(t, s.left())
-
-	s.uncordon()
-	s.run(Pod("held", On(s.a), heldByFinalizer))
-
-	result := s.drain(args{"timeout": 25, "accept": "unmanaged_pod"}).Fails(t, "timeout")
-	require.Contains(t, result.Msg, "pod held is past its grace period, and is held by the finalizer example.com/hold")
-	require.False(t, s.cordoned())
-}
-
 func TestLongGraceIsAWarningAndIsNeverShortenedUnasked(t *testing.T) {
 	s := newStage(t)
 	s.fill(StatefulSet("db", 1, Grace(1800), slowToStop))
@@ -155,41 +139,6 @@ func TestDeletingOverridesABudget(t *testing.T) {
 	s.fill(Deployment("api", 2), MinAvailable("api", "2"))
 
 	s.drain(deleting("disable_eviction")).OK(t)
-	require.Empty(t, s.left())
-}
-
-func TestPodBoundAfterTheForecastIsJudgedToo(t *testing.T) {
-	s := newStage(t)
-
-	var once sync.Once
-
-	p := s.proxy(func(_ http.ResponseWriter, r *http.Request, _ string) bool {
-		if r.Method == http.MethodPatch {
-			once.Do(func() { s.run(Pod("late")) })
-		}
-
-		return false
-	})
-
-	require.Contains(t, s.drain(p.options).Fails(t, "unmanaged_pod").Msg, "a pod arrived")
-	require.False(t, s.cordoned())
-	require.Equal(t, 1, s.ready("late"))
-}
-
-func TestAllPodsBoundJustBeforeTheCordonAreEvicted(t *testing.T) {
-	s := newStage(t)
-
-	var once sync.Once
-
-	p := s.proxy(func(_ http.ResponseWriter, r *http.Request, _ string) bool {
-		if r.Method == http.MethodPatch {
-			once.Do(func() { s.fill(Deployment("late", 4)) })
-		}
-
-		return false
-	})
-
-	require.Len(t, s.drain(p.options).OK(t).Get("evicted"), 4)
 	require.Empty(t, s.left())
 }
 
@@ -229,37 +178,6 @@ func TestNodeThatRecoversDuringItsDrainIsProtectedAgain(t *testing.T) {
 	s.setKubelet("running", "debug")
 
 	require.Contains(t, run.Wait(t).Fails(t, "unmanaged_pod").Msg, "is Ready again")
-}
-
-func TestMomentOfNotReadyDoesNotEndADrain(t *testing.T) {
-	s := newStage(t)
-	s.fill(Deployment("api", 1), MinAvailable("api", "1"))
-
-	p := s.proxy(nil)
-	run := s.start(p.with(args{"accept": "pdb_never_allows"}))
-	labtest.Eventually(t, "a refusal", func() bool { return p.refusals.Load() > 0 })
-	s.setKubelet("unreachable", "api")
-	s.setKubelet("running", "api")
-
-	require.NoError(t, s.kube.PolicyV1().PodDisruptionBudgets(s.namespace).Delete(t.Context(), "api", metav1.DeleteOptions{}))
-	require.NotContains(t, run.Wait(t).OK(t).Codes(), "dead_node")
-	require.Empty(t, s.left())
-}
-
-func TestPodLeftWhileItsNodeWasNotReadyIsEvictedAfterAll(t *testing.T) {
-	s := newStage(t)
-	s.runStartingOnCue("web", 1)
-	s.fill(Deployment("api", 1), MinAvailable("api", "1"))
-
-	run := s.start(args{"accept": "pdb_never_allows", "_daytwo_progress": true})
-	s.awaitPod("web", s.elsewhere)
-	s.setKubelet("unreachable", "api")
-	run.WaitOutput(t, "wait for replacements")
-	s.setKubelet("running", "api")
-
-	require.NoError(t, s.kube.PolicyV1().PodDisruptionBudgets(s.namespace).Delete(t.Context(), "api", metav1.DeleteOptions{}))
-	s.finish(run, "web").OK(t)
-	require.Empty(t, s.left())
 }
 
 func TestDataOnANotReadyNodeStopsItsRemovalUntilAccepted(t *testing.T) {

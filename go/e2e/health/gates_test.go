@@ -140,3 +140,36 @@ func TestBadGatesAndTimesAreRefusedBeforeAnyWait(t *testing.T) {
 		assert.Contains(t, lab.Module(t, "talos_health", given).Fails(t, "invalid_argument").Msg, text)
 	}
 }
+
+func TestLonghornsGateLeavesOutARemovedNodeAndWaitsOutItsDelay(t *testing.T) {
+	lab := sound(t)
+
+	for _, kind := range []string{"Node", "Volume", "Setting"} {
+		lab.Apply(t, strings.NewReplacer("ceph.rook.io", "longhorn.io", "CephCluster", kind, "cephcluster", strings.ToLower(kind), "rook-ceph", "longhorn").Replace(rook))
+	}
+
+	object := func(kind, name, fields string) {
+		lab.Apply(t, fmt.Sprintf("{apiVersion: longhorn.io/v1, kind: %s, metadata: {name: %s, namespace: longhorn}, %s}", kind, name, fields))
+	}
+
+	object("Node", "w1", `status: {conditions: [{type: Ready, status: "True"}]}`)
+	object("Node", "removed", `status: {conditions: [{type: Ready, status: "False", reason: KubernetesNodeGone}]}`)
+	object("Setting", "replica-replenishment-wait-interval", `value: "7200"`)
+
+	suggested := lab.Module(t, "talos_health", args{"baseline": "record"}).OK(t)
+	assert.Contains(t, fmt.Sprint(suggested.Get("warnings")), "nothing waits for it to recover")
+
+	remains := lab.Module(t, "talos_health", args{"gates": "longhorn", "baseline": "record"}).OK(t).Finding(t, "storage_node_remains")
+	assert.Contains(t, remains.Remedy, "kubectl -n longhorn delete nodes.longhorn.io removed")
+
+	// An hour of the setting's two has passed, which the default of ten minutes would not cover.
+	object("Volume", "data", `status: {state: attached, robustness: degraded, lastDegradedAt: "`+time.Now().Add(-time.Hour).UTC().Format(time.RFC3339)+`"}`)
+
+	const timeout = 8 * time.Second
+
+	run := lab.StartModule(t, "talos_health", args{"gates": "longhorn", "timeout": timeout.String(), "_daytwo_progress": true})
+	run.WaitOutput(t, "added to the timeout")
+	time.Sleep(timeout)
+	object("Volume", "data", "status: {state: attached, robustness: healthy}")
+	run.Wait(t).OK(t)
+}

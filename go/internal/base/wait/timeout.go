@@ -36,7 +36,7 @@ func WithTimeout(parent context.Context, timeout time.Duration) (context.Context
 				return
 			}
 
-			left = remaining(left, asked, time.Since(started))
+			left = remaining(left, asked, time.Since(started)) + time.Duration(ctx.extra.Swap(0))
 			ctx.left.Store(int64(left))
 		}
 
@@ -63,9 +63,10 @@ func remaining(left, asked, taken time.Duration) time.Duration {
 type timeoutContext struct {
 	context.Context //nolint:containedctx // It is a context.
 
-	done chan struct{}
-	err  error
-	left atomic.Int64
+	done  chan struct{}
+	err   error
+	left  atomic.Int64
+	extra atomic.Int64
 }
 
 func (c *timeoutContext) Done() <-chan struct{} { return c.done }
@@ -88,6 +89,13 @@ func (c *timeoutContext) Value(key any) any {
 	}
 
 	return c.Context.Value(key)
+}
+
+// Extend moves the innermost deadline that WithTimeout has set on ctx, unless it has passed.
+func Extend(ctx context.Context, extra time.Duration) {
+	if timeout, found := ctx.Value(timeoutKey{}).(*timeoutContext); found {
+		timeout.extra.Add(int64(extra))
+	}
 }
 
 // Left is about how long there is until the first deadline of ctx, those of WithTimeout included.

@@ -106,6 +106,10 @@ func (c *cache) refusal() error {
 		return finding.Failf(finding.Credentials, "%w", *err)
 	}
 
+	if c.attachments != nil && c.attachments.Err() != nil {
+		return c.attachments.Err()
+	}
+
 	return cmp.Or(c.nodes.Err(), c.pods.Err())
 }
 

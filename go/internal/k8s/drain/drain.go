@@ -21,6 +21,9 @@ import (
 // CordonLost is the reason for stopping when a node becomes schedulable in the middle of its drain.
 var CordonLost = finding.Define("cordon_lost", "Someone lifted a node's cordon while it was being drained.")
 
+// EvictionRefused is the reason for stopping when the API server refuses an eviction in a way that waiting cannot change.
+var EvictionRefused = finding.Define("eviction_refused", "The API server refuses to evict a pod, and will go on refusing.")
+
 // Options describe a drain.
 type Options struct {
 	forecast.Options
@@ -97,6 +100,15 @@ func Drain(ctx context.Context, client *kube.Client, tracker *progress.Tracker, 
 
 func (d *drainer) drain(ctx context.Context) error {
 	p, err := d.plan(ctx)
+
+	for err == nil && len(p.Rebuilding) > 0 && !d.opts.Check && !d.tracker.Policy.Blocks(p.Findings...) {
+		if err := d.awaitRebuilds(ctx, p); err != nil {
+			return d.fail(ctx, p, err)
+		}
+
+		p, err = d.plan(ctx)
+	}
+
 	if err != nil {
 		return fmt.Errorf("%s, and nothing was changed: %w", d.notDrained(), err)
 	}

@@ -25,10 +25,11 @@ type evictor struct {
 	// targets are the pods that are yet to go, and seen all that have been classified.
 	targets map[types.UID]*target
 	seen    map[types.UID]bool
-	// targeted counts each workload's targets, and targetedLate those of them that were bound after the evictions began.
-	targeted, targetedLate map[workload.Ref]int
-	begun                  bool
-	queues                 map[types.UID]*budgetQueue
+	// targeted counts each workload's targets, attempted those whose eviction was tried, and returned those that were
+	// bound to the nodes in the place of an evicted pod.
+	targeted, attempted, returned map[workload.Ref]int
+	begun                         bool
+	queues                        map[types.UID]*budgetQueue
 	// downSince holds the nodes that are not Ready, and leftOnDeadNode the pods that are left on them for that reason.
 	downSince      map[string]time.Time
 	leftOnDeadNode map[types.UID]bool
@@ -40,7 +41,8 @@ type evictor struct {
 func (d *drainer) newEvictor(ctx context.Context, p *plan) (*evictor, error) {
 	e := &evictor{
 		drainer: d, plan: p, workloads: workloadStatuses{}, targets: map[types.UID]*target{}, seen: map[types.UID]bool{},
-		targeted: map[workload.Ref]int{}, targetedLate: map[workload.Ref]int{}, queues: map[types.UID]*budgetQueue{}, responses: make(chan response, maxInFlight),
+		targeted: map[workload.Ref]int{}, attempted: map[workload.Ref]int{}, returned: map[workload.Ref]int{},
+		queues: map[types.UID]*budgetQueue{}, responses: make(chan response, maxInFlight),
 		downSince: map[string]time.Time{}, leftOnDeadNode: map[types.UID]bool{},
 	}
 

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/base/finding"
@@ -38,6 +34,10 @@ type response struct {
 // send starts a request if one may go now, and says what the target is waiting for.
 func (e *evictor) send(ctx context.Context, t *target, queue *budgetQueue, now time.Time, do request) string {
 	if !t.inFlight && !now.Before(t.notBefore) && e.inFlight < maxInFlight {
+		if t.lastTried.IsZero() {
+			e.attempted[workload.Of(t.pod)]++
+		}
+
 		t.inFlight, t.lastTried = true, now
 		e.inFlight++
 
@@ -116,6 +116,12 @@ func (e *evictor) receive(r response) error {
 		return finding.Failf(finding.Credentials, "pod %s cannot be evicted: %w", workload.Name(t.pod), r.err)
 	}
 
+	if refusal.Remedy != "" {
+		t.sent = false
+
+		return e.refusedForGood(t, refusal)
+	}
+
 	t.refusals++
 	// No budget is asked about a pod that is stopping, so its refusal shows that no earlier attempt took effect.
 	t.refusal, t.inDoubt = refusal.Text, refusal.InDoubt || t.inDoubt && !refusal.ByBudget
@@ -137,6 +143,13 @@ func (e *evictor) receive(r response) error {
 	return nil
 }
 
+func (e *evictor) refusedForGood(t *target, refusal Refusal) error {
+	return e.check("an eviction was refused for good", finding.Finding{
+		Code: EvictionRefused, Severity: finding.Blocker, Final: true, Node: t.pod.Spec.NodeName, Object: workload.Of(t.pod).String(),
+		Message: "pod " + t.pod.Name + " cannot be evicted. " + refusal.Text, Remedy: refusal.Remedy,
+	})
+}
+
 func (e *evictor) succeeded(t *target, queue *budgetQueue) {
 	if s := e.workloads[workload.Of(t.pod)]; s != nil {
 		s.touched = true
@@ -156,50 +169,5 @@ func (e *evictor) succeeded(t *target, queue *budgetQueue) {
 	// An unready pod uses none of its budget's disruptions.
 	if queue != nil && !workload.Ready(t.pod) {
 		queue.spentVersion = ""
-	}
-}
-
-// Refusal is what a failed eviction means.
-type Refusal struct {
-	// Text is a sentence for the operator.
-	Text string
-	// ByBudget is set if a disruption budget refused, which a 429 alone does not show.
-	ByBudget bool
-	// InDoubt is set if the eviction may have been made.
-	InDoubt bool
-	// Fatal is set if the credentials are at fault. All else may pass: operators swap budgets, and deny an eviction
-	// through a webhook while they move the pod themselves.
-	Fatal bool
-	// Pause is the wait that a throttling server asked for.
-	Pause time.Duration
-}
-
-// ReadRefusal interprets an eviction's error.
-func ReadRefusal(err error) Refusal {
-	var known apierrors.APIStatus
-
-	switch {
-	case errors.Is(err, errGone), apierrors.IsNotFound(err):
-		return Refusal{Text: "It is gone already."}
-	case !errors.As(err, &known):
-		return Refusal{Text: fmt.Sprintf("The last attempt failed: %v.", err), InDoubt: true}
-	}
-
-	status := known.Status()
-
-	if cause, found := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); found {
-		return Refusal{Text: strings.TrimSuffix(cause.Message, ".") + ".", ByBudget: true}
-	}
-
-	if status.Code == http.StatusTooManyRequests && !strings.Contains(status.Message, "denied the request") {
-		seconds, _ := apierrors.SuggestsClientDelay(err)
-
-		return Refusal{Text: "The API server answered 429: " + status.Message, Pause: min(time.Duration(seconds)*time.Second, budgetRetryInterval)}
-	}
-
-	return Refusal{
-		Text:    "The API server answered: " + status.Message,
-		InDoubt: status.Code >= http.StatusInternalServerError && !strings.Contains(status.Message, "more than one PodDisruptionBudget"),
-		Fatal:   apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && strings.Contains(status.Message, " resource \"pods"),
 	}
 }

@@ -84,15 +84,17 @@ func (e *evictor) addLatePod(pod *corev1.Pod) error {
 	}
 
 	// The scheduler can be a moment late to see a cordon. A workload that keeps coming is bypassing it.
-	expected := e.targeted[ref] - e.targetedLate[ref]
-	if e.begun && workload.Live(pod) && e.targeted[ref] > 0 && (e.plan.snapshot.IgnoresCordon(pod) || e.targetedLate[ref] > expected+1) {
+	expected := e.targeted[ref] - e.returned[ref]
+	if e.begun && workload.Live(pod) && e.targeted[ref] > 0 && (e.plan.snapshot.IgnoresCordon(pod) || e.returned[ref] > expected+1) {
 		e.tracker.Report(forecast.Returned(pod))
 
 		return nil
 	}
 
-	if e.targeted[ref]++; e.begun {
-		e.targetedLate[ref]++
+	e.targeted[ref]++
+
+	if e.returned[ref] < e.attempted[ref] {
+		e.returned[ref]++
 	}
 
 	return e.addTarget(pod, class, "a pod arrived that may not be evicted")

@@ -1,11 +1,43 @@
 package drain
 
 import (
+	"context"
 	"fmt"
+	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
+
+const rebuildInterval = 5 * time.Second
+
+// awaitRebuilds runs before the cordon, because evicting a volume's pod detaches the volume and so ends its rebuild.
+func (d *drainer) awaitRebuilds(ctx context.Context, p *plan) error {
+	defer d.step("wait for Longhorn to rebuild replicas")()
+
+	var logger waitLogger
+
+	pending := p.Rebuilding
+
+	err := wait.Until(ctx, rebuildInterval, 0, func(ctx context.Context) (bool, string, error) {
+		if err := p.snapshot.RefreshLonghorn(ctx, d.client); err != nil {
+			return false, "", err
+		}
+
+		pending = p.snapshot.Drain(d.nodes, d.opts.Options).Rebuilding
+		logger.log(d.tracker, time.Now(), pending)
+
+		return len(pending) == 0, "", nil
+	})
+	if err != nil && ctx.Err() != nil {
+		return d.stopped(ctx, pending)
+	}
+
+	d.tracker.Report(p.Rebuilding...)
+
+	return err
+}
 
 // pendingVolumes lists the evicted pods' volumes that are still attached to their nodes. Rebooting under one would leave
 // it stuck there.

@@ -1,6 +1,8 @@
 package forecast
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,6 +25,8 @@ type budget struct {
 	desired, full int
 	// ready counts the healthy pods, and expectedReady those that are healthy or soon will be.
 	ready, expectedReady int
+	// unselected counts the pods that it leaves out of the workloads whose other pods it selects.
+	unselected int
 	// syncError says why the disruption controller cannot compute its status.
 	syncError string
 }
@@ -36,7 +40,7 @@ func (s *Snapshot) indexBudgets() {
 			continue
 		}
 
-		b := &budget{PodDisruptionBudget: object, pods: s.index.Select(object.Namespace, selector), manager: operators.Manager(object)}
+		b := &budget{PodDisruptionBudget: object, pods: s.index.Select(object.Namespace, selector), manager: operators.ManagerAmong(object, s.objects.Pods)}
 		for _, pod := range b.pods {
 			s.budgetsOf[pod] = append(s.budgetsOf[pod], b)
 		}
@@ -51,7 +55,7 @@ func (s *Snapshot) sum(b *budget) {
 
 	b.summed = true
 	scale := s.scaleOf(b.pods)
-	b.full = scale.replicas + scale.unscaled
+	b.full, b.unselected = scale.replicas+scale.unscaled-scale.unselected, scale.unselected
 
 	for _, pod := range b.pods {
 		if workload.Ready(pod) {
@@ -94,6 +98,8 @@ type scale struct {
 	replicas int
 	// unscaled counts the live pods that replicas leaves out, and coming the pods that are yet to be created.
 	unscaled, coming int
+	// unselected counts the replicas that exist and are not among the pods.
+	unselected int
 	// scaleless is the kind of a controller that has no replica count.
 	scaleless string
 	unknown   bool
@@ -126,6 +132,12 @@ func (s *Snapshot) scaleOf(pods []*corev1.Pod) scale {
 	for ref, count := range selected {
 		replicas, _ := s.replicas(ref)
 		total.replicas += replicas
+
+		for _, pod := range s.podsOf[ref] {
+			if count < len(s.podsOf[ref]) && workload.Live(pod) && !slices.Contains(pods, pod) {
+				total.unselected++
+			}
+		}
 
 		if count == len(s.podsOf[ref]) {
 			total.coming += max(replicas-s.liveCount(ref), 0)

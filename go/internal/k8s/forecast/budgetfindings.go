@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"daytwo.talos/internal/base/finding"
@@ -39,12 +41,7 @@ func (sim *simulation) checkBudgets(p *drainedPod) {
 	sim.sum(b)
 
 	if b.manager != "" {
-		if blocker := sim.operators.Blocker(b.PodDisruptionBudget, p.pod); blocker != nil {
-			block(PDBNeverAllows, fmt.Sprintf("budget %q will not open: %s.", b.Name, blocker.Evidence), blocker.Remedy)
-		} else if b.ready <= b.desired {
-			sim.report(about(p.pod, PDBOperator, finding.Info,
-				fmt.Sprintf("budget %q allows no eviction now, and %s is expected to open it after the cordon.", b.Name, b.manager), ""))
-		}
+		sim.checkOperatorBudget(p, b)
 
 		return
 	}
@@ -61,6 +58,37 @@ func (sim *simulation) checkBudgets(p *drainedPod) {
 			"If that lasts, check kube-controller-manager."))
 	}
 }
+
+// checkOperatorBudget expects the operator to open the budget, unless there is a reason not to.
+func (sim *simulation) checkOperatorBudget(p *drainedPod, b *budget) {
+	blocker, broken := sim.operators.Blocker(b.PodDisruptionBudget, p.pod), sim.brokenPods(b)
+
+	switch {
+	case blocker != nil:
+		sim.reportOn(p, about(p.pod, PDBNeverAllows, finding.Blocker, fmt.Sprintf("budget %q will not open: %s.", b.Name, blocker.Evidence), blocker.Remedy))
+	case b.ready > b.desired:
+	case b.desired < b.full && b.expectedReady <= b.desired && len(broken) > 0:
+		sim.report(about(p.pod, PDBOperator, finding.Warning,
+			fmt.Sprintf("budget %q allows no eviction because %s, so the cordon may not be enough for %s to open it.", b.Name, finding.Names(broken), b.manager),
+			"Fix those pods first."))
+	default:
+		sim.report(about(p.pod, PDBOperator, finding.Info,
+			fmt.Sprintf("budget %q allows no eviction now, and %s is expected to open it after the cordon.", b.Name, b.manager), ""))
+	}
+}
+
+// brokenPods describes the budget's pods that are not expected to become Ready.
+func (s *Snapshot) brokenPods(b *budget) (broken []string) {
+	for _, pod := range b.pods {
+		if s.broken(pod) {
+			broken = append(broken, pod.Name+" "+workload.Trouble(pod))
+		}
+	}
+
+	return broken
+}
+
+func (s *Snapshot) broken(pod *corev1.Pod) bool { return workload.Live(pod) && !s.expectedReady(pod) }
 
 func (sim *simulation) budgetAllows(p *drainedPod) bool {
 	b := p.budget
@@ -106,6 +134,12 @@ func (sim *simulation) whyHeld(p *drainedPod) finding.Finding {
 		return held(PDBNeverAllows, "Give it a whole number as minAvailable, or narrow its selector.", "can never allow an eviction: %s.", b.syncError)
 	}
 
+	if b.desired >= b.full && b.unselected > 0 {
+		return held(PDBNeverAllows, "Make it select all of the workload's pods. If it guards a primary, switch over to a pod on another node first.",
+			"selects only %d of the workload's %d pods (%s) and wants %d available, so no pod that it selects can leave.",
+			b.full, b.full+b.unselected, metav1.FormatLabelSelector(b.Spec.Selector), b.desired)
+	}
+
 	if b.desired >= b.full {
 		return held(PDBNeverAllows, loosenRemedy(b), "wants %d of %d replicas available, so no pod can ever leave.", b.desired, b.full)
 	}
@@ -124,16 +158,8 @@ func (sim *simulation) whyHeld(p *drainedPod) finding.Finding {
 
 	code, remedy := PDBNeverAllows, "Fix those pods first."
 
-	var unhealthy []string
-
-	for _, pod := range b.pods {
-		if workload.Live(pod) && !sim.expectedReady(pod) {
-			unhealthy = append(unhealthy, pod.Name+" "+workload.Trouble(pod))
-
-			if workload.Unschedulable(pod) {
-				code = PDBDeadlock
-			}
-		}
+	if slices.ContainsFunc(b.pods, func(pod *corev1.Pod) bool { return sim.broken(pod) && workload.Unschedulable(pod) }) {
+		code = PDBDeadlock
 	}
 
 	if !p.healthy {
@@ -141,7 +167,7 @@ func (sim *simulation) whyHeld(p *drainedPod) finding.Finding {
 	}
 
 	return held(code, remedy, "wants %d healthy pods and has %d, so it lets none go until unhealthy pods recover: %s.",
-		b.desired, b.ready, cmp.Or(finding.Names(unhealthy), "some are missing"))
+		b.desired, b.ready, cmp.Or(finding.Names(sim.brokenPods(b)), "some are missing"))
 }
 
 // lostReplacements counts the budget's healthy pods that were evicted and not replaced.

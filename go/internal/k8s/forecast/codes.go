@@ -22,6 +22,7 @@ var (
 
 	NoEligibleNode   = finding.Define("no_eligible_node", "No other node can run a pod's replacement.")
 	VolumePinned     = finding.Define("volume_pinned", "A volume can be used only while the drained node is there.")
+	VolumeRebuilding = finding.Define("volume_rebuilding", "The node holds a Longhorn volume's last healthy replica until a rebuild ends, and the drain waits for that.")
 	AdmissionRefused = finding.Define("admission_refused", "The API server would refuse to create a pod's replacement.")
 	ReturnsToNode    = finding.Define("returns_to_node", "A pod's replacement is not kept off the node by the cordon.")
 	PlacementUnknown = finding.Define("placement_unknown", "Whether a pod's replacement can start depends on something that the forecast cannot judge.")

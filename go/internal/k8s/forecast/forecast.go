@@ -79,6 +79,8 @@ type Forecast struct {
 	Findings  []finding.Finding
 	Pods      []Pod
 	Workloads map[workload.Ref]*Workload
+	// Rebuilding holds those of the findings that the drain has to wait out before it cordons.
+	Rebuilding []finding.Finding
 	// InPlace is set if nothing is evicted, because the only node of the cluster is about to reboot.
 	InPlace bool
 }
@@ -114,6 +116,7 @@ func (sim *simulation) forecast() *Forecast {
 	}
 
 	f.Findings = finding.Sorted(sim.findings)
+	f.Rebuilding = slices.DeleteFunc(slices.Clone(f.Findings), func(found finding.Finding) bool { return found.Code != VolumeRebuilding })
 
 	return f
 }
@@ -184,13 +187,7 @@ func (sim *simulation) reportNode(node *corev1.Node) {
 		sim.findings = append(sim.findings, sim.localClaims(node.Name)...)
 	}
 
-	for _, volume := range sim.operators.LastReplicaVolumes(node.Name) {
-		sim.report(finding.Finding{
-			Code: VolumePinned, Severity: sim.opts.ImmovableSeverity(), Node: node.Name, Object: volume, Alias: claimOf(sim.volumes[volume]),
-			Message: "the node holds the last healthy replica of this Longhorn volume.",
-			Remedy:  "Give the volume a replica on another node, or have Longhorn evict the node's replicas.",
-		})
-	}
+	sim.reportLonghorn(node)
 }
 
 func (sim *simulation) reportDenied() {

@@ -7,8 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/k8s/forecast/operators"
@@ -68,19 +66,11 @@ func loadAsNeeded(ctx context.Context, client *kube.Client, o *Objects) error {
 		l.try("list namespaces", into(&o.Namespaces, client.CoreV1().Namespaces().List, trim))
 	}
 
-	var longhorn [3][]*unstructured.Unstructured
-
-	if slices.ContainsFunc(o.Pods, operators.IsInstanceManager) || slices.ContainsFunc(o.Volumes, isLonghornVolume) {
-		for i, resource := range []string{"settings", "replicas", "volumes"} {
-			source := client.Dynamic.Resource(schema.GroupVersionResource{Group: "longhorn.io", Version: "v1beta2", Resource: resource})
-			l.try("list "+resource+".longhorn.io", into(&longhorn[i], source.List, trim))
-		}
+	if err := l.wait(); err != nil || !slices.ContainsFunc(o.Pods, operators.IsInstanceManager) && !slices.ContainsFunc(o.Volumes, isLonghornVolume) {
+		return err
 	}
 
-	err := l.wait()
-	o.Longhorn = slices.Concat(longhorn[:]...)
-
-	return err
+	return loadLonghorn(ctx, client, o)
 }
 
 func selectsNamespaces(pod *corev1.Pod) bool {
@@ -95,8 +85,4 @@ func selectsNamespaces(pod *corev1.Pod) bool {
 	}
 
 	return slices.ContainsFunc(terms, func(t corev1.PodAffinityTerm) bool { return t.NamespaceSelector != nil })
-}
-
-func isLonghornVolume(volume *corev1.PersistentVolume) bool {
-	return volume.Spec.CSI != nil && volume.Spec.CSI.Driver == "driver.longhorn.io"
 }

@@ -3,6 +3,7 @@ package forecast_test
 import (
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -118,6 +119,130 @@ func TestOperators(t *testing.T) {
 				w.budget(Selecting(MaxUnavailable("", "0"), "rook-ceph-osd-host-a", "topology-location-host=a"))
 			},
 			findings: "downtime no_eligible_node pdb_operator", outcomes: "waits",
+		},
+	})
+}
+
+func TestAPrimaryLeavesOnlyIfItsOperatorCanSwitchOver(t *testing.T) {
+	spilo := func(w *world) []*corev1.Pod {
+		pods := w.statefulSet("db", "a b c")
+		pods[0].Labels["spilo-role"] = "master"
+		w.budget(Selecting(MinAvailable("", "1"), "postgres-db-pdb", "spilo-role=master"))
+
+		return pods
+	}
+	operator := func(w *world) { w.deployment("operator", "c", Labelled("app.kubernetes.io/name=postgres-operator")) }
+
+	runCases(t, map[string]testCase{
+		"a standby on a cordoned node is not promoted, though it could run elsewhere": {
+			given:    func(w *world) { w.postgres("a b"); w.node("b").Spec.Unschedulable = true },
+			findings: "pdb_never_allows!", outcomes: "blocked", says: []string{"the standby pg-1 is on b, which is cordoned"},
+		},
+		"nor is one that is not Ready": {
+			given:    func(w *world) { w.postgres("a b"); unready(w.Pods[1]) },
+			findings: "pdb_never_allows! already_unhealthy downtime", outcomes: "blocked", says: []string{"the standby pg-1 on b is not Ready"},
+		},
+		"nor one that a dead node still calls Ready": {
+			given:    func(w *world) { w.postgres("a b"); w.node("b").Status.Conditions = nil },
+			findings: "pdb_never_allows! already_unhealthy downtime", outcomes: "blocked", says: []string{"pg-1 is on b, which is not Ready"},
+		},
+		"one unready standby of two stops the switchover": {
+			given:    func(w *world) { w.postgres("a b c"); unready(w.Pods[2]) },
+			findings: "pdb_never_allows! already_unhealthy", outcomes: "blocked", says: []string{"pg-2 on c"},
+		},
+		"one Ready standby of two on a cordoned node does not": {
+			given: func(w *world) {
+				w.postgres("a b c", Avoiding("pg", host))
+				w.budget(Selecting(MinAvailable("", "1"), "pg", "cnpg.io/cluster=pg,cnpg.io/instanceRole=replica"))
+				w.node("c").Spec.Unschedulable = true
+			},
+			findings: "no_eligible_node pdb_operator", outcomes: "waits",
+		},
+		"a standby that is starting is waited for": {
+			given:    func(w *world) { w.postgres("a b"); w.starting(w.Pods[1]) },
+			findings: "already_unhealthy downtime pdb_operator", outcomes: "moves",
+		},
+		"a standby beside the primary moves first": {
+			given: func(w *world) { w.postgres("a a") }, findings: "pdb_operator", outcomes: "moves moves",
+		},
+		"a budget for the primary alone is named as the cause": {
+			given:    func(w *world) { spilo(w) },
+			findings: "pdb_never_allows!", outcomes: "blocked", says: []string{`"postgres-db-pdb" selects only 1 of the workload's 3 pods (spilo-role=master)`},
+		},
+		"so is one whose maxUnavailable counts pods that it does not select": {
+			given: func(w *world) {
+				w.statefulSet("db", "a b c")[0].Labels["role"] = "leader"
+				w.budget(Selecting(MaxUnavailable("", "1"), "leader", "role=leader"))
+			},
+			findings: "pdb_never_allows!", outcomes: "blocked", says: []string{"selects only 1", "wants 2 available"},
+		},
+		"Zalando's operator opens such a budget where it runs": {
+			given: func(w *world) { spilo(w); operator(w) }, findings: "pdb_operator", outcomes: "moves", says: []string{"Zalando"},
+		},
+		"but not with no replica to promote": {
+			given:    func(w *world) { unready(spilo(w)[1:]...); operator(w) },
+			findings: "pdb_never_allows! already_unhealthy downtime", outcomes: "blocked", says: []string{"db-1 on b is not Ready"},
+		},
+		"an operator's budget that a broken pod has used up is a warning": {
+			given: func(w *world) {
+				unready(w.deployment("mon", "a b c")[2])
+				w.budget(MaxUnavailable("mon", "1")).OwnerReferences = []metav1.OwnerReference{{APIVersion: "ceph.rook.io/v1", Kind: "CephCluster", Name: "main"}}
+			},
+			findings: "already_unhealthy pdb_operator", outcomes: "moves", says: []string{"because mon-2 is not Ready"},
+		},
+	})
+}
+
+func TestLonghornIsWaitedForOnlyWhereItCanRecover(t *testing.T) {
+	const refused = "pdb_never_allows! volume_pinned"
+
+	rebuilding, attached := LonghornRebuilding("vol", "b"), LonghornVolume("vol", "c")
+	twins := []*unstructured.Unstructured{LonghornPolicy("block-for-eviction"), LonghornReplica("vol", "b"), LonghornReplica("vol", "c")}
+	failed := LonghornReplica("vol", "b")
+	failed.Object["spec"].(map[string]any)["failedAt"] = "2025-01-01T11:59:00Z"
+
+	runCases(t, map[string]testCase{
+		"a rebuild is waited for": {
+			given: func(w *world) { w.longhorn(rebuilding, attached) }, findings: "volume_rebuilding pdb_operator", outcomes: "ends",
+		},
+		"so is a failed replica whose node is back": {
+			given: func(w *world) { w.longhorn(failed, attached) }, findings: "volume_rebuilding pdb_operator", outcomes: "ends",
+		},
+		"not while that node is cordoned": {
+			given: func(w *world) { w.longhorn(failed, attached); w.node("b").Spec.Unschedulable = true }, findings: refused, outcomes: "blocked",
+		},
+		"a detached volume is not rebuilt": {
+			given: func(w *world) { w.longhorn(failed, LonghornVolume("vol", "")) }, findings: refused, outcomes: "blocked",
+		},
+		"nor is any when rebuilds are switched off": {
+			given: func(w *world) {
+				w.longhorn(failed, attached, LonghornSetting("concurrent-replica-rebuild-per-node-limit", "0"))
+			},
+			findings: refused, outcomes: "blocked",
+		},
+		"a removal that does not wait for the rebuild is refused for the data": {
+			given: func(w *world) {
+				w.longhorn(rebuilding, attached, LonghornPolicy("always-allow"))
+				w.opts.Purpose, w.opts.Policy.Accept = forecast.Removal, []string{"volume_rebuilding"}
+			},
+			findings: "volume_pinned! pdb_operator", outcomes: "ends",
+		},
+		"a replica cannot be evicted when every node has one": {
+			given: func(w *world) { w.longhorn(twins...) }, findings: "pdb_never_allows!", outcomes: "blocked", says: []string{"no node in service can take"},
+		},
+		"unless replicas may share a node": {
+			given:    func(w *world) { w.longhorn(append(twins, LonghornSetting("replica-soft-anti-affinity", "true"))...) },
+			findings: "pdb_operator", outcomes: "ends",
+		},
+		"a pod that stays keeps its volume attached under any policy": {
+			given: func(w *world) {
+				_, volume := w.storage("logs", "")
+				volume.Spec.CSI.Driver = "driver.longhorn.io"
+				w.daemonSet("agent", "a", Claiming("logs"))
+				w.longhorn(LonghornReplica("vol", "b"), LonghornPolicy("always-allow"), LonghornVolume(volume.Name, "a"))
+				w.opts.IgnoreDaemonSets = true
+			},
+			findings: "pdb_never_allows!", outcomes: "stays blocked", says: []string{"pod shop/agent-0 stays on the node"},
 		},
 	})
 }

@@ -70,6 +70,16 @@ func (s *Snapshot) simulate(nodes []string, opts Options) *simulation {
 		Leaving: func(node string) bool { return sim.leaving[node] },
 		Awaited: func(node string) bool { return !sim.dead(node) && !opts.DisableEviction },
 		Guarded: func(pod *corev1.Pod) bool { return len(s.budgetsOf[pod]) > 0 },
+		Nodes:   s.objects.Nodes, Siblings: s.siblings, KeptMounted: sim.keptMounted,
+		ExpectedReady: func(pod *corev1.Pod) bool {
+			return s.expectedReady(pod) && (pod.Spec.NodeName == "" || !s.dead(pod.Spec.NodeName))
+		},
+		AwaitsRebuild: func(node, volume string) bool {
+			f := sim.rebuildFinding(node, volume)
+			f.Severity = finding.Blocker
+
+			return opts.Policy.Blocks(f)
+		},
 		CanMove: func(pod *corev1.Pod) bool { return sim.trial.Fits(s.candidate(pod)) },
 	}
 

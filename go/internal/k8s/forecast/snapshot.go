@@ -128,6 +128,11 @@ func (s *Snapshot) Node(name string) *corev1.Node { return s.nodes[name] }
 // PodsOn returns the pods that are bound to the named node.
 func (s *Snapshot) PodsOn(name string) []*corev1.Pod { return s.podsOn[name] }
 
+// siblings lists the other pods of a pod's workload that have not finished.
+func (s *Snapshot) siblings(pod *corev1.Pod) []*corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(s.podsOf[workload.Of(pod)]), func(other *corev1.Pod) bool { return other == pod || workload.Finished(other) })
+}
+
 // Mounted returns all of a pod's bound claims, those that end with it included.
 func (s *Snapshot) Mounted(pod *corev1.Pod) []placement.Volume {
 	claims := workload.Claims(pod)

@@ -51,6 +51,11 @@ type Failure struct {
 	Message string
 	// Stale marks an object whose reading is too old to say anything.
 	Stale bool
+	// Cleanup is set for an operator's own record of a node. If that node has left the cluster, nothing is wrong, and
+	// this says how to delete the record.
+	Cleanup string
+	// RepairAt is when the operator begins to repair the object if it has lost a node for good. It is zero if unknown.
+	RepairAt time.Time
 }
 
 func compile(spec Spec) (check *Check, err error) {
@@ -93,6 +98,10 @@ func program(option, source string, wanted ...*cel.Type) (cel.Program, error) {
 func (c *Check) Judge(object *unstructured.Unstructured, since time.Time) []Failure {
 	subject := c.Kind + " " + path.Join(object.GetNamespace(), object.GetName())
 	base := Failure{Gate: c.Name, Node: nodeOf(object), Key: c.identity(object)}
+
+	if c.cleanup != nil {
+		base.Cleanup = c.cleanup(object)
+	}
 
 	fail := func(name, text string, stale bool) Failure {
 		// An expression, or its error, could quote the data.

@@ -32,6 +32,10 @@ type Spec struct {
 
 	// extent counts the parts that a problem of a ready-made gate has taken out.
 	extent func(object *unstructured.Unstructured, problem string) int
+	// cleanup says how to delete an object that can outlive its node.
+	cleanup func(object *unstructured.Unstructured) string
+	// replenished marks Longhorn's volumes, whose lost replicas are replaced only after a delay.
+	replenished bool
 }
 
 // UnmarshalText reads the name of a ready-made gate.

@@ -88,7 +88,7 @@ func TestReadyMadeGates(t *testing.T) {
 		"a rebuilding one does not":      {"longhorn", "Volume", "status: {state: attached, robustness: degraded}", "robustness degraded"},
 		"nor a faulted one":              {"longhorn", "Volume", "status: {state: detached, robustness: faulted}", "robustness faulted"},
 		"nor a Longhorn node that's out": {"longhorn", "Node", "status: {" + notReady + "}", "broken"},
-		"one that was removed passes":    {"longhorn", "Node", `status: {conditions: [{type: Ready, status: "False", reason: KubernetesNodeGone}]}`, ""},
+		"a volume with no room says so":  {"longhorn", "Volume", `status: {robustness: degraded, conditions: [{type: Scheduled, status: "False"}]}`, "robustness degraded: no node can take a new replica, so add one or lower numberOfReplicas"},
 		"a whole database passes":        {"cloudnative-pg", "Cluster", "spec: {instances: 3}, status: {readyInstances: 3, " + healthy + "}", ""},
 		"one that lacks a replica fails": {"cloudnative-pg", "Cluster", "spec: {instances: 3}, status: {readyInstances: 2, " + healthy + "}", "2 of 3 instances are ready (Cluster in healthy state)"},
 		"a hibernating one passes":       {"cloudnative-pg", "Cluster", `metadata: {name: x, annotations: {cnpg.io/hibernation: "on"}}, spec: {instances: 3}`, ""},

@@ -17,9 +17,6 @@ const (
 	fluxSettled  = `self.?spec.?suspend.orValue(false) || self.?status.?observedGeneration.orValue(0) == self.metadata.generation && ` + isReady
 	fluxProgress = isReady + ` ? "its latest change has not been reconciled" : ` + whyNotReady
 
-	// Longhorn keeps its Node after Kubernetes's is deleted. What that node held shows in the volumes.
-	longhornNodeRemoved = `self.?status.?conditions.orValue([]).exists(c, c.type == "Ready" && c.?reason.orValue("") == "KubernetesNodeGone")`
-
 	// Ceph words its cluster-wide flags as "noout,norebalance flag(s) set".
 	cephHealth = `
 cel.bind(health, self.?status.?ceph.?health.orValue("not reported"),
@@ -53,14 +50,8 @@ var ready = map[string][]Spec{
 		},
 	},
 	"longhorn": {
-		{APIVersion: "longhorn.io", Kind: "Node", Condition: isReady + " || " + longhornNodeRemoved, Message: whyNotReady},
-		{
-			APIVersion: "longhorn.io", Kind: "Volume", AllowEmpty: true,
-			// A detached volume's robustness is unknown, which is normal.
-			Condition: `cel.bind(robustness, self.?status.?robustness.orValue(""),
-				robustness in ["degraded", "faulted"] || self.?status.?state.orValue("") == "attached" && robustness != "healthy"
-				? ["robustness " + robustness] : [])`,
-		},
+		{APIVersion: "longhorn.io", Kind: "Node", Condition: isReady, Message: whyNotReady, cleanup: longhornCleanup},
+		{APIVersion: "longhorn.io", Kind: "Volume", Condition: longhornVolume, AllowEmpty: true, replenished: true},
 	},
 	"cloudnative-pg": {{
 		APIVersion: "postgresql.cnpg.io", Kind: "Cluster", extent: instancesDown,
@@ -117,6 +108,11 @@ func (s Spec) readyMade() ([]Spec, error) {
 	first.ObjectName, first.FieldSelector, first.LabelSelector = s.ObjectName, s.FieldSelector, joinSelectors(first.LabelSelector, s.LabelSelector)
 
 	return parts, nil
+}
+
+// GuardsData reports whether a ready-made gate is one of storage or a database, where the next node can take the last copy down.
+func GuardsData(name string) bool {
+	return slices.Contains([]string{"longhorn", "rook-ceph", "cloudnative-pg"}, name)
 }
 
 // ForGroup names the ready-made gate of the add-on that serves an API group, if there is one.

@@ -28,7 +28,8 @@ type Watch struct {
 	mirror *kube.Mirror[*unstructured.Unstructured]
 	asked  time.Time
 	// verdicts caches the results for the objects that have not changed. The mirror replaces those that have.
-	verdicts map[*unstructured.Unstructured][]Failure
+	verdicts      map[*unstructured.Unstructured][]Failure
+	replenishWait *time.Duration
 }
 
 // Watch prepares to follow the check's objects. It signals wake when one changes.
@@ -50,6 +51,10 @@ func (w *Watch) Failures(ctx context.Context) ([]Failure, error) {
 		return w.check.absent(fmt.Sprintf("the cluster serves no kind %s in %s", w.check.Kind, w.check.APIVersion)), nil
 	}
 
+	if err := w.mirror.Err(); err != nil {
+		return nil, fmt.Errorf("gate %s can no longer read its objects: %w", w.check.Name, err)
+	}
+
 	if w.mirror.Stale() {
 		return []Failure{{Gate: w.check.Name, Message: "the objects of kind " + w.check.Kind + " cannot be read at the moment", Stale: true}}, nil
 	}
@@ -66,7 +71,7 @@ func (w *Watch) Failures(ctx context.Context) ([]Failure, error) {
 	for _, object := range objects {
 		verdict, known := w.verdicts[object]
 		if !known {
-			verdict = w.check.Judge(object, w.since)
+			verdict = w.judge(ctx, object)
 		}
 
 		verdicts[object], failures = verdict, append(failures, verdict...)
@@ -75,6 +80,15 @@ func (w *Watch) Failures(ctx context.Context) ([]Failure, error) {
 	w.verdicts = verdicts
 
 	return failures, nil
+}
+
+func (w *Watch) judge(ctx context.Context, object *unstructured.Unstructured) []Failure {
+	failures := w.check.Judge(object, w.since)
+	if len(failures) > 0 && w.check.replenished {
+		failures[0].RepairAt = w.replenishTime(ctx, object)
+	}
+
+	return failures
 }
 
 func (w *Watch) follow(ctx context.Context) error {

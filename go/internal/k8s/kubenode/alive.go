@@ -38,6 +38,8 @@ func IsAlive(ctx context.Context, client *kube.Client, tracker *progress.Tracker
 		watchBroken = !watch.current()
 
 		switch {
+		case watch.err() != nil:
+			return false, watch.err()
 		case watch.lastHeartbeat().After(first):
 			return true, nil
 		case !watchBroken && readyCondition(watch.node()).Status == corev1.ConditionUnknown:

@@ -68,6 +68,10 @@ func AwaitReady(ctx context.Context, client *kube.Client, tracker *progress.Trac
 			return node, nil
 		}
 
+		if err := watch.err(); err != nil {
+			return node, fmt.Errorf("%s can no longer be watched: %w", name, err)
+		}
+
 		select {
 		case <-ctx.Done():
 			return node, fmt.Errorf("%s did not become ready (%w): %s", name, ctx.Err(), unmet)

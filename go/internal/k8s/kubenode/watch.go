@@ -6,6 +6,7 @@
 package kubenode
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -27,37 +28,37 @@ type nodeWatch struct {
 }
 
 func follow(ctx context.Context, client *kube.Client, name string) (*nodeWatch, error) {
-	watch := &nodeWatch{name: name, wake: make(chan struct{}, 1)}
+	w := &nodeWatch{name: name, wake: make(chan struct{}, 1)}
 
 	var err error
 
-	if watch.nodes, err = kube.Follow[*corev1.Node](ctx, client.CoreV1().Nodes(), kube.Named(name), watch.wake); err != nil {
+	if w.nodes, err = kube.Follow[*corev1.Node](ctx, client.CoreV1().Nodes(), kube.Named(name), w.wake); err != nil {
 		return nil, err
 	}
 
-	watch.leases, err = kube.Follow[*coordinationv1.Lease](ctx, client.CoordinationV1().Leases(corev1.NamespaceNodeLease), kube.Named(name), watch.wake)
+	w.leases, err = kube.Follow[*coordinationv1.Lease](ctx, client.CoordinationV1().Leases(corev1.NamespaceNodeLease), kube.Named(name), w.wake)
 
-	return watch, err
+	return w, err
 }
 
 // node is nil if there is none.
-func (watch *nodeWatch) node() *corev1.Node {
-	node, _ := watch.nodes.Get("", watch.name)
+func (w *nodeWatch) node() *corev1.Node {
+	node, _ := w.nodes.Get("", w.name)
 
 	return node
 }
 
-func (watch *nodeWatch) lease() *coordinationv1.Lease {
-	lease, _ := watch.leases.Get(corev1.NamespaceNodeLease, watch.name)
+func (w *nodeWatch) lease() *coordinationv1.Lease {
+	lease, _ := w.leases.Get(corev1.NamespaceNodeLease, w.name)
 
 	return lease
 }
 
 // lastHeartbeat is the time of the last heartbeat, by the node's own clock.
-func (watch *nodeWatch) lastHeartbeat() time.Time {
-	last := readyCondition(watch.node()).LastHeartbeatTime.Time
+func (w *nodeWatch) lastHeartbeat() time.Time {
+	last := readyCondition(w.node()).LastHeartbeatTime.Time
 
-	if lease := watch.lease(); lease != nil && lease.Spec.RenewTime != nil && lease.Spec.RenewTime.After(last) {
+	if lease := w.lease(); lease != nil && lease.Spec.RenewTime != nil && lease.Spec.RenewTime.After(last) {
 		return lease.Spec.RenewTime.Time
 	}
 
@@ -65,15 +66,18 @@ func (watch *nodeWatch) lastHeartbeat() time.Time {
 }
 
 // heartbeatTimeout is how long a kubelet may send no heartbeat before it counts as dead. A kubelet renews four times in a Lease's duration.
-func (watch *nodeWatch) heartbeatTimeout() time.Duration {
-	if lease := watch.lease(); lease != nil && ptr.Deref(lease.Spec.LeaseDurationSeconds, 0) > 0 {
+func (w *nodeWatch) heartbeatTimeout() time.Duration {
+	if lease := w.lease(); lease != nil && ptr.Deref(lease.Spec.LeaseDurationSeconds, 0) > 0 {
 		return time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second * 3 / 4
 	}
 
 	return defaultLease * 3 / 4
 }
 
-func (watch *nodeWatch) current() bool { return !watch.nodes.Stale() && !watch.leases.Stale() }
+// err is set once the watches are refused for good.
+func (w *nodeWatch) err() error { return cmp.Or(w.nodes.Err(), w.leases.Err()) }
+
+func (w *nodeWatch) current() bool { return !w.nodes.Stale() && !w.leases.Stale() }
 
 func readyCondition(node *corev1.Node) corev1.NodeCondition {
 	if node != nil {

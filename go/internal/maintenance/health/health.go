@@ -130,6 +130,7 @@ func (w *waiter) wait(ctx, working context.Context) (err error) {
 
 		blockers := w.blockers()
 		w.narrate(blockers)
+		w.allowForRepair(ctx, blockers)
 
 		// What was right a moment ago is asked once more before it is believed.
 		thorough = len(blockers) == 0 && time.Since(w.soundSince) >= w.Soak
@@ -145,6 +146,18 @@ func (w *waiter) wait(ctx, working context.Context) (err error) {
 			return errGaveUp
 		}
 	}
+}
+
+// allowForRepair adds Longhorn's own delay to the timeout, once. By default the two are equal, so a rebuild would never fit.
+func (w *waiter) allowForRepair(ctx context.Context, blockers []finding.Finding) {
+	delay := time.Until(w.snapshot.repairAt())
+	if w.extended || w.recording || delay <= 0 || !slices.ContainsFunc(blockers, func(f finding.Finding) bool { return f.Code == GateFailed }) {
+		return
+	}
+
+	w.extended = true
+	wait.Extend(ctx, delay)
+	w.tracker.Sayf("Longhorn replaces the removed node's replicas in %s, which is added to the timeout", delay.Round(time.Second))
 }
 
 var errGaveUp = errors.New("gave up")

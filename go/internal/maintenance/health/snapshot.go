@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -163,6 +164,11 @@ func (s Snapshot) gateProblems() []Problem {
 	for _, failure := range s.Gates {
 		switch {
 		case s.LeftOut[failure.Node]:
+		case s.removed(failure):
+			problems = append(problems, Problem{Finding: finding.Finding{
+				Code: gate.StorageRemains, Severity: finding.Warning, Node: failure.Node, Object: failure.Gate,
+				Message: "the node has left the cluster, so the gate leaves out the object that remains of it.", Remedy: failure.Cleanup,
+			}})
 		case failure.Stale:
 			problems = append(problems, problem(GateStale, failure.Node, failure.Gate, sentence(failure.Message),
 				"Check that its operator runs and that the clocks agree, or allow a longer timeout."))
@@ -173,6 +179,26 @@ func (s Snapshot) gateProblems() []Problem {
 	}
 
 	return problems
+}
+
+// removed reports whether the failure is only an operator's record of a node that Kubernetes no longer has.
+func (s Snapshot) removed(failure gate.Failure) bool {
+	return failure.Cleanup != "" && !slices.ContainsFunc(s.Nodes, func(node *corev1.Node) bool { return node.Name == failure.Node })
+}
+
+// repairAt is when the last repair of what a removed node held begins, or zero.
+func (s Snapshot) repairAt() (last time.Time) {
+	if !slices.ContainsFunc(s.Gates, s.removed) {
+		return last
+	}
+
+	for _, failure := range s.Gates {
+		if failure.RepairAt.After(last) {
+			last = failure.RepairAt
+		}
+	}
+
+	return last
 }
 
 // gateKeys has a key for each part that is out. The first is the failure's own, which is all that some baselines hold.

@@ -24,8 +24,10 @@ type waiter struct {
 	Options
 	observer
 
-	checks  []*gate.Check
-	tracker *progress.Tracker
+	checks []*gate.Check
+	// extended is set once the timeout has been lengthened for a repair.
+	extended bool
+	tracker  *progress.Tracker
 
 	recording bool
 
@@ -177,8 +179,13 @@ func (w *waiter) unusedGates(ctx context.Context) (advice []finding.Finding) {
 	for _, group := range served.Groups {
 		name, found := gate.ForGroup(group.Name)
 		if found && !slices.ContainsFunc(w.Gates, func(spec gate.Spec) bool { return spec.Name == name }) {
+			severity := finding.Info
+			if gate.GuardsData(name) {
+				severity = finding.Warning
+			}
+
 			advice = append(advice, finding.Finding{
-				Code: GateAvailable, Severity: finding.Info, Object: name,
+				Code: GateAvailable, Severity: severity, Object: name,
 				Message: fmt.Sprintf("the cluster serves %s, and nothing waits for it to recover between nodes.", group.Name),
 				Remedy:  fmt.Sprintf("Add %s to the gates.", name),
 			})

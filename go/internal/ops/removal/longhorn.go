@@ -12,6 +12,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/k8s/gate"
 )
 
 const (
@@ -62,7 +63,7 @@ func (l Longhorn) findings(node string) []finding.Finding {
 	}
 
 	return []finding.Finding{{
-		Code: StorageRemains, Severity: finding.Warning, Node: node,
+		Code: gate.StorageRemains, Severity: finding.Warning, Node: node,
 		Message: fmt.Sprintf("Longhorn keeps a Node object of its own for it, and waits %s before it rebuilds a lost replica.", l.RebuildDelay),
 		Remedy: fmt.Sprintf("Afterwards, disable its scheduling in Longhorn, delete its failed replicas, and run: kubectl -n %s delete nodes.longhorn.io %s",
 			l.Namespace, node),

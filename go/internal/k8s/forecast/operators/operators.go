@@ -5,6 +5,7 @@
 package operators
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,7 @@ import (
 type Cluster struct {
 	Pods     *workload.Index
 	Longhorn Longhorn
+	Nodes    []*corev1.Node
 	// Leaving reports whether a node is being drained.
 	Leaving func(node string) bool
 	// InService reports whether a node is Ready, not cordoned and not being drained.
@@ -25,6 +27,14 @@ type Cluster struct {
 	Awaited func(node string) bool
 	// CanMove reports whether a node outside the drain could take the pod.
 	CanMove func(pod *corev1.Pod) bool
+	// Siblings lists the other pods of a pod's workload that have not finished.
+	Siblings func(pod *corev1.Pod) []*corev1.Pod
+	// ExpectedReady reports whether a pod is Ready on a Ready node, or soon will be.
+	ExpectedReady func(pod *corev1.Pod) bool
+	// KeptMounted names a pod that the drain leaves on the node with a Longhorn volume mounted, or is empty.
+	KeptMounted func(node, volume string) string
+	// AwaitsRebuild reports whether the drain may wait for a Longhorn volume's rebuild.
+	AwaitsRebuild func(node, volume string) bool
 	// Guarded reports whether a budget selects the pod.
 	Guarded func(pod *corev1.Pod) bool
 }
@@ -64,12 +74,30 @@ func (c Cluster) Blocker(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) 
 	switch {
 	case guardsPrimary(budget):
 		return c.switchoverBlocker(budget, pod)
+	case guardsSpiloPrimary(budget):
+		return c.spiloBlocker(pod)
 	case guardsInstanceManager(budget):
-		return c.lastReplicaBlocker(pod)
+		return cmp.Or(c.attachedBlocker(pod.Spec.NodeName), c.replicaEvictionBlocker(pod.Spec.NodeName), c.lastReplicaBlocker(pod))
 	case guardsOSDs(budget):
 		return c.failureDomainBlocker(budget, pod)
 	default:
 		return nil
+	}
+}
+
+// describe says why a pod cannot take over from a primary.
+func (c Cluster) describe(pod *corev1.Pod) string {
+	switch node := pod.Spec.NodeName; {
+	case node == "":
+		return pod.Name + " " + workload.Trouble(pod)
+	case !workload.Ready(pod):
+		return pod.Name + " on " + node + " " + workload.Trouble(pod)
+	case !c.ExpectedReady(pod):
+		return pod.Name + " is on " + node + ", which is not Ready"
+	case c.Leaving(node):
+		return pod.Name + " is on " + node + ", which is drained too, and has no other node to go to"
+	default:
+		return pod.Name + " is on " + node + ", which is cordoned"
 	}
 }
 
