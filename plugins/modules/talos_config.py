@@ -67,7 +67,7 @@ options:
     version_added: 0.2.0
   hosts:
     description:
-      - By node name, its own values for the options that give configs and patches. Each replaces the common one for that node.
+      - By node name, its own values for the options that give configs and patches. That node then gets nothing from the common ones.
     type: dict
     version_added: 0.2.0
     suboptions:
@@ -259,6 +259,11 @@ nodes:
       description:
         - V(unchanged); V(pending) if the change has yet to be made, as in check mode; V(done); V(released) if only our cordon was left to lift; or V(failed).
       type: str
+    action:
+      description:
+        - V(rollback).
+      type: str
+      returned: from talos_config_restore
     changed:
       description:
         - Whether its config was changed as asked, or in check mode would be.

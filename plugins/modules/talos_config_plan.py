@@ -70,7 +70,7 @@ options:
     version_added: 0.2.0
   hosts:
     description:
-      - By node name, its own values for the options that give configs and patches. Each replaces the common one for that node.
+      - By node name, its own values for the options that give configs and patches. That node then gets nothing from the common ones.
     type: dict
     version_added: 0.2.0
     suboptions:

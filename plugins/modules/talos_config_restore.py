@@ -58,7 +58,7 @@ options:
     version_added: 0.2.0
   hosts:
     description:
-      - By node name, its own values for the options that give configs and patches. Each replaces the common one for that node.
+      - By node name, its own values for the options that give configs and patches. That node then gets nothing from the common ones.
     type: dict
     version_added: 0.2.0
     suboptions:
@@ -192,7 +192,7 @@ EXAMPLES = r"""
 RETURN = r"""
 nodes:
   description:
-    - One entry per node that could be planned for.
+    - One entry per node.
   type: list
   elements: dict
   returned: always
@@ -205,6 +205,11 @@ nodes:
       description:
         - V(unchanged); V(pending) if the change has yet to be made, as in check mode; V(done); V(released) if only our cordon was left to lift; or V(failed).
       type: str
+    action:
+      description:
+        - V(rollback).
+      type: str
+      returned: from talos_config_restore
     changed:
       description:
         - Whether its config was changed as asked, or in check mode would be.
@@ -247,10 +252,11 @@ nodes:
       description:
         - The copy of the config that was staged, if one was.
       type: str
-back_at:
+restored:
   description:
-    - When the last node that rebooted was seen to be back, for the C(since) option of M(daytwo.talos.talos_health). Empty if none went down.
-  type: str
+    - The nodes that have their previous configs, whether or not that took a change.
+  type: list
+  elements: str
   returned: always
 changed:
   description:

@@ -19,7 +19,8 @@ def per_node(action: Any, options: Mapping[str, Any], hosts: Mapping[str, str], 
 
     for node, host in hosts.items():
         own = {name: value for name, value in (result.get(node) or {}).items() if value not in (None, "")}
-        sources = {name: own.get(name, options.get(name)) for name in shape}
+        # The common options are those of the host that runs the role, and not this node's.
+        sources = {name: own.get(name) for name in shape}
         templates = {name: value for name, value in sources.items() if any(inputs.is_template(*file) for file in inputs.named_files(shape[name], value))}
         if not templates:
             continue

@@ -17,6 +17,7 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.binary import COLLECT
 
 START = "talos_run_start"
 REPORT = "roll_report"
+CONFIGS = "talos_config_info"
 
 
 def is_own(task: Any) -> bool:
@@ -38,6 +39,12 @@ def prefix(context: Mapping[str, Any]) -> str:
 
 def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], host: str, show: Callable[[str], None]) -> dict[str, Any]:
     """Log and show a module's result, and return what Ansible is to get."""
+    # These are whole configs with their secrets, and the log is a file.
+    if module == CONFIGS:
+        if not result.get("failed"):
+            return result
+        result = {**result, "nodes": []}
+
     if context["stop"]:
         reason = result.get("failure", result)["reason"]
         return {"failed": True, "changed": False, "reason": reason, "msg": f"{context['role']} failed [{reason}]. The summary above says why."}

@@ -21,6 +21,8 @@ func TestAControlPlaneRebootsOnlyWithinQuorum(t *testing.T) {
 	lab.ClearFault(t, "cp3", "etcd-down")
 	lab.WaitReady(t)
 
+	lab.Fault(t, "cp1", "take-leadership")
+
 	vars := quickly(args{"rolling_config_patches": needsReboot, "rolling_config_lock_duration": 10})
 	assert.Positive(t, lab.Playbook(t, rollingConfig, vars, "--check", "--diff").OK(t).Recap.Changed)
 	assert.Empty(t, lab.Journal(t).Of(journal.ApplyConfig, journal.Cordon).Lines())
@@ -31,7 +33,7 @@ func TestAControlPlaneRebootsOnlyWithinQuorum(t *testing.T) {
 
 	lab.Playbook(t, rollingConfig, vars).OK(t)
 	assert.Zero(t, lab.Playbook(t, rollingConfig, vars).OK(t).Recap.Changed)
-	assert.Equal(t, []string{"reboot w1", "reboot cp1", "reboot cp2", "reboot cp3"}, lab.Journal(t).Of(journal.Reboot).Lines())
+	assert.Equal(t, []string{"reboot w1", "reboot cp2", "reboot cp3", "reboot cp1"}, lab.Journal(t).Of(journal.Reboot).Lines())
 	assert.NotContains(t, lab.Kubectl(t, "get", "nodes"), "SchedulingDisabled")
 	lab.RequireCleanAudit(t)
 }

@@ -61,7 +61,7 @@ func use(t *testing.T, name string) *node {
 	t.Cleanup(func() {
 		for _, mode := range []string{"auto", "staged"} {
 			n.config(args{
-				"src": n.original, "mode": mode, "safety_net": false, "accept": []string{"config_drift", "staged_config_lost", "config_on_trial"},
+				"src": n.original, "mode": mode, "safety_net": false, "accept": []string{"config_drift", "staged_config_lost", "config_on_trial", "node_renamed"},
 			}).OK(t)
 		}
 	})

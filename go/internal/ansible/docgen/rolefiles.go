@@ -69,7 +69,7 @@ func writeGroups(text *strings.Builder, indent string, role ansible.Role, expres
 		write(group)
 
 		for _, variable := range group.Variables {
-			if variable.PerHost && group.Name == "request" {
+			if variable.PerHost && group.Name != "selection" {
 				perHost.Variables = append(perHost.Variables, variable)
 			}
 		}

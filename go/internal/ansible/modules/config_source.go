@@ -93,7 +93,7 @@ func (s configSources) sources() configure.Sources {
 type configChangeOptions struct {
 	configSources
 
-	Hosts      map[string]configSources `option:"hosts" added:"0.2.0" doc:"By node name, its own values for the options that give configs and patches. Each replaces the common one for that node."`
+	Hosts      map[string]configSources `option:"hosts" added:"0.2.0" doc:"By node name, its own values for the options that give configs and patches. That node then gets nothing from the common ones."`
 	Mode       string                   `option:"mode" default:"auto" choices:"auto,no_reboot,no-reboot,reboot,staged,try" doc:"V(auto) reboots only if the change needs it, V(no_reboot) refuses such a change, and V(reboot) reboots after any change. V(staged) saves the config for the next boot. V(try) applies it until O(try_timeout) has passed."`
 	SafetyNet  bool                     `option:"safety_net" default:"true" doc:"Whether a change without a reboot is tried first, and confirmed only if the node stays reachable and no less healthy. Turn it off for a change that moves the node to another address."`
 	TryTimeout time.Duration            `option:"try_timeout" default:"90s" doc:"When the node reverts a config that was not confirmed. Someone else's trial is waited for about as long."`

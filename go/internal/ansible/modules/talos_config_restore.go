@@ -12,6 +12,7 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/ops/configure"
 )
 
@@ -25,7 +26,12 @@ type configRestoreOptions struct {
 	Timeout  time.Duration    `option:"timeout" default:"1h" doc:"How long the whole task may take."`
 }
 
-var _ = register(ansible.Module[configRestoreOptions, configure.Result]{
+type configRestoreResult struct {
+	Nodes    []configure.Outcome `json:"nodes" doc:"One entry per node."`
+	Restored []string            `json:"restored" doc:"The nodes that have their previous configs, whether or not that took a change."`
+}
+
+var _ = register(ansible.Module[configRestoreOptions, configRestoreResult]{
 	Name:    "talos_config_restore",
 	Summary: "Give nodes the configs that they had before a change",
 	Description: []string{
@@ -54,7 +60,7 @@ var _ = register(ansible.Module[configRestoreOptions, configure.Result]{
 	Run: runConfigRestore,
 })
 
-func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configRestoreOptions, result *configure.Result) error {
+func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configRestoreOptions, result *configRestoreResult) error {
 	previous, err := previousConfigs(opts.Previous)
 	if err != nil {
 		return err
@@ -88,14 +94,23 @@ func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configResto
 
 	defer connected.Close()
 
-	*result, err = configure.Restore(ctx, connected, call.Tracker, members, previous, request)
+	result.Nodes, err = configure.Restore(ctx, connected, call.Tracker, members, previous, request)
+
+	for _, node := range result.Nodes {
+		if node.Status == maintenance.Done || node.Status == maintenance.Unchanged {
+			result.Restored = append(result.Restored, node.Name)
+		}
+	}
 
 	addConfigDiffs(call, result.Nodes)
 
-	if len(members) == 1 {
-		call.Summarize("%s has its previous config again.", members[0].Name)
-	} else {
-		call.Summarize("%s have their previous configs again.", finding.Names(cluster.Names(members)))
+	switch {
+	case call.Check:
+		call.Summarize("Would restore %s.", finding.Names(names))
+	case len(members) == 1:
+		call.Summarize("%s was restored. It has its previous config again.", members[0].Name)
+	default:
+		call.Summarize("%s were restored. They have their previous configs again.", finding.Names(cluster.Names(members)))
 	}
 
 	return err

@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/cosi-project/runtime/pkg/resource"
+	"github.com/cosi-project/runtime/pkg/resource/protobuf"
 	"github.com/cosi-project/runtime/pkg/safe"
 	"github.com/cosi-project/runtime/pkg/state"
 	"github.com/siderolabs/crypto/x509"
@@ -98,7 +100,12 @@ func (n Node) UnattendedInstall(ctx context.Context) (phase, fault string, err e
 			return err
 		}
 
-		text, err := yaml.Marshal(got.Spec())
+		raw, isRaw := got.(*protobuf.Resource)
+		if !isRaw {
+			return fmt.Errorf("the install's status came as a %T", got)
+		}
+
+		wire, err := raw.Marshal()
 		if err != nil {
 			return err
 		}
@@ -106,7 +113,7 @@ func (n Node) UnattendedInstall(ctx context.Context) (phase, fault string, err e
 		// The first phase is left out, as a zero value.
 		status.Phase = "pending"
 
-		return yaml.Unmarshal(text, &status)
+		return yaml.Unmarshal([]byte(wire.GetSpec().GetYamlSpec()), &status)
 	})
 
 	return status.Phase, status.Error, err

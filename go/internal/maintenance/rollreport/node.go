@@ -121,6 +121,8 @@ func (n *Node) advance(seen maintenance.Outcome) {
 	switch {
 	case seen.Status == maintenance.Done && seen.Action == maintenance.Rollback:
 		n.Status = RolledBack
+	case seen.Status == maintenance.Unchanged && seen.Action == maintenance.Rollback:
+		// There was nothing to undo, which is not to say that the node is done.
 	case seen.Status == maintenance.Failed, seen.Status == RolledBack:
 		n.Status = seen.Status
 	// A node that has made one pass of several is still pending.

@@ -35,6 +35,9 @@ type TaskResult struct {
 	Reason   string                `json:"reason"`
 	Msg      any                   `json:"msg"`
 
+	// Only the restore of a config has this.
+	Restored []string `json:"restored"`
+
 	// Only a plan has these.
 	Target string             `json:"target"`
 	Passes []maintenance.Pass `json:"hops"`
@@ -74,6 +77,8 @@ type Report struct {
 	Status      *status.Status    `json:"status,omitempty"`
 	Nodes       []Node            `json:"nodes"`
 	Findings    []finding.Finding `json:"findings"`
+	// Restore says what came of giving nodes their previous configs.
+	Restore string `json:"restore,omitempty"`
 }
 
 // Build replays the results over the plan.
@@ -92,6 +97,10 @@ func Build(run Run) Report {
 	findings := slices.Clone(run.Plan.Findings)
 	for _, result := range run.Results {
 		findings = append(findings, result.Findings...)
+
+		if result.Restored != nil {
+			r.Restore = fmt.Sprint(result.Msg)
+		}
 	}
 
 	switch {

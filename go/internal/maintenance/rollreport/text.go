@@ -87,6 +87,10 @@ func (r Report) Table(page string) []string {
 		lines = append(lines, report.Labelled("Cluster", report.Joined(r.Health(), ", ")...)...)
 	}
 
+	if r.Restore != "" {
+		lines = append(lines, report.Labelled("Restore", report.Prose(r.Restore)...)...)
+	}
+
 	if r.Outcome == Failed || r.Outcome == Paused {
 		lines = append(lines, report.Labelled("State", report.Joined(r.State(), " | ")...)...)
 	}

@@ -74,7 +74,7 @@ func AwaitInstall(ctx context.Context, node talos.Node, address string) error {
 		}
 
 		if state.Phase == "failed" {
-			return false, "", finding.Failf(InstallFailed, "%s could not install Talos: %s. %s", address, finding.Shorten(state.Fault, 300), remedy)
+			return false, "", finding.Failf(InstallFailed, "%s could not install Talos, and keeps trying: %s. %s", address, finding.Shorten(state.Fault, 300), remedy)
 		}
 
 		done, doing := state.Installed()

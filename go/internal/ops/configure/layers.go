@@ -1,7 +1,6 @@
 package configure
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,7 +36,7 @@ type Layers struct {
 
 	// Config is for the nodes to which the sources give no whole config.
 	Config *document.Config
-	// Hosts has single nodes' own sources. Each that is set replaces the common one for that node.
+	// Hosts has single nodes' own sources. Such a node gets nothing from the common ones, which in a role are another host's.
 	Hosts map[string]Sources
 
 	// read holds what was read, so that every node and every plan sees the same, of a pipe too.
@@ -67,8 +66,12 @@ func (l *Layers) readConfig(path string) (*document.Config, error) {
 
 // ReadCommon finds the faults of the patches for every node, which needs no cluster.
 func (l *Layers) ReadCommon() error {
+	if len(l.Hosts) > 0 {
+		return nil
+	}
+
 	patches, err := l.readPatches("patches", l.Patches)
-	if err == nil && l.Config != nil && len(l.Hosts) == 0 {
+	if err == nil && l.Config != nil {
 		_, err = patch.Apply(l.Config, patches)
 	}
 
@@ -131,30 +134,11 @@ func keysOf[T any](member cluster.Member, entries map[string]T) []string {
 }
 
 func (l *Layers) sourcesOf(member cluster.Member) Sources {
-	keys := keysOf(member, l.Hosts)
-	if len(keys) == 0 {
-		return l.Sources
+	if keys := keysOf(member, l.Hosts); len(keys) > 0 {
+		return l.Hosts[keys[0]]
 	}
 
-	own := l.Hosts[keys[0]]
-	own.ControlPlane, own.Worker = cmp.Or(own.ControlPlane, l.ControlPlane), cmp.Or(own.Worker, l.Worker)
-
-	if own.NodeConfigs == nil {
-		own.NodeConfigs = l.NodeConfigs
-	}
-
-	if own.NodePatches == nil {
-		own.NodePatches = l.NodePatches
-	}
-
-	// An empty list is a value: it takes the common patches away.
-	for list, common := range map[*[]any][]any{&own.Patches: l.Patches, &own.ControlPlanePatches: l.ControlPlanePatches, &own.WorkerPatches: l.WorkerPatches} {
-		if *list == nil {
-			*list = common
-		}
-	}
-
-	return own
+	return l.Sources
 }
 
 // For reads a node's change: its own config or else its role's, and the patches for all, for its role, and for it alone.

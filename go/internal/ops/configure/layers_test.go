@@ -49,8 +49,8 @@ func TestEachNodeGetsItsOwnLayersInOrder(t *testing.T) {
 			[][]string{{"cp", "all", "cps"}, {"worker", "all", "workers", "name", "address"}, {"own", "all", "workers"}},
 		},
 		"a host's own values replace the common ones": {
-			&configure.Layers{Sources: all, Hosts: map[string]configure.Sources{"cp1": {Patches: []any{}}, "w1": {Worker: file("host"), WorkerPatches: san("mine")}}},
-			[][]string{{"cp", "cps"}, {"host", "all", "mine", "name", "address"}, {"own", "all", "workers"}},
+			&configure.Layers{Sources: all, Hosts: map[string]configure.Sources{"cp1": {}, "w1": {Worker: file("host"), WorkerPatches: san("mine")}}},
+			[][]string{nil, {"host", "mine"}, {"own", "all", "workers"}},
 		},
 		"without a base the patches go onto the live config": {
 			&configure.Layers{Sources: configure.Sources{WorkerPatches: san("workers"), NodeConfigs: all.NodeConfigs}},

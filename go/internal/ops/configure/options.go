@@ -50,6 +50,7 @@ type Options struct {
 type Outcome struct {
 	Name             string             `json:"name" doc:"The Kubernetes node name, or the address of a node in maintenance mode."`
 	Status           maintenance.Status `json:"status" doc:"V(unchanged); V(pending) if the change has yet to be made, as in check mode; V(done); V(released) if only our cordon was left to lift; or V(failed)."`
+	Action           string             `json:"action,omitempty" returned:"from talos_config_restore" doc:"V(rollback)."`
 	Changed          bool               `json:"changed" doc:"Whether its config was changed as asked, or in check mode would be."`
 	Mode             Mode               `json:"mode" doc:"How: V(no_reboot), V(reboot), V(staged), V(try), or V(none) if there was nothing to do. A refused change may still say V(auto)."`
 	Changes          []document.Change  `json:"changes" doc:"What differs, by path."`

@@ -36,11 +36,12 @@ func RestorePolicy(policy finding.Policy) finding.Policy {
 // The configs of such a node are kept in a file. The tracker's policy should be a RestorePolicy.
 func Restore(
 	ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, targets []cluster.Member, previous map[string]machineconfig.State, opts Options,
-) (result Result, err error) {
+) (outcomes []Outcome, err error) {
 	var failures []error
 
 	for _, member := range targets {
 		outcome, err := restoreOne(ctx, cl, tracker, member, previous[member.Name], opts)
+		outcome.Action = maintenance.Rollback
 
 		switch {
 		case err == nil:
@@ -51,10 +52,10 @@ func Restore(
 			failures = append(failures, NotRestoredError(member.Name, previous[member.Name], opts, err))
 		}
 
-		result.Nodes = append(result.Nodes, outcome)
+		outcomes = append(outcomes, outcome)
 	}
 
-	return result, errors.Join(failures...)
+	return outcomes, errors.Join(failures...)
 }
 
 // NotRestoredError keeps the previous configs of a node that did not get them back, and says where they are.
