@@ -160,9 +160,14 @@ func TestANewMachineAnswersBeforeItIsInstalled(t *testing.T) {
 		waitForDmesg(t, lab, "w6", "failed to run installer")
 		assert.Equal(t, "v1.14.0", version(t, lab, "w6"))
 		assert.False(t, hasDisk("w6"))
+		phase := func() string {
+			return dial(t, lab, "w6").spec("runtime", "UnattendedInstallStatuses.runtime", "unattended-install")
+		}
+		labtest.Eventually(t, "the failure to show", func() bool { return strings.Contains(phase(), "phase: failed") })
 
 		lab.ClearFault(t, "w6", "install-fails")
 		lab.WaitJournalSince(t, mark, labtest.Is(journal.Ready, "w6"))
+		assert.Contains(t, phase(), "phase: installed")
 	})
 }
 

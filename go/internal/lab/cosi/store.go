@@ -65,7 +65,7 @@ func NewStore(version release.Version) *Store {
 	}
 	types := slices.Clone(served)
 	if version.Minor >= 14 {
-		types = append(types, &BootID{}, &Schematic{})
+		types = append(types, &BootID{}, &Schematic{}, &InstallStatus{})
 	}
 	var err error
 	for _, example := range types {

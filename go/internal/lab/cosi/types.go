@@ -85,6 +85,50 @@ func NewSchematic(spec SchematicSpec) *Schematic {
 	return newRuntime[SchematicSpec, schematicType]("image-factory-schematic", spec)
 }
 
+// InstallStatus is a resource of Talos 1.14 that machinery lacks.
+type InstallStatus = typed.Resource[InstallStatusSpec, installStatusType]
+
+// InstallPhase is how far the install from UnattendedInstallConfig has come.
+type InstallPhase int
+
+// The phases.
+const (
+	InstallPending InstallPhase = iota
+	Installing
+	Installed
+	InstallAwaitsReboot
+	InstallFailed
+)
+
+// MarshalYAML gives Talos's name for the phase.
+func (p InstallPhase) MarshalYAML() (any, error) {
+	return []string{"pending", "installing", "installed", "waiting-for-reboot", "failed"}[p], nil
+}
+
+// InstallStatusSpec is its content.
+type InstallStatusSpec struct {
+	Image string       `yaml:"image,omitempty" protobuf:"1"`
+	Phase InstallPhase `yaml:"phase,omitempty" protobuf:"2"`
+	Error string       `yaml:"error,omitempty" protobuf:"3"`
+}
+
+// DeepCopy implements typed.DeepCopyable.
+func (s InstallStatusSpec) DeepCopy() InstallStatusSpec { return s }
+
+// MarshalProto implements protobuf.ProtoMarshaler.
+func (s *InstallStatusSpec) MarshalProto() ([]byte, error) { return protoenc.Marshal(s) }
+
+type installStatusType struct{}
+
+func (installStatusType) ResourceDefinition() meta.ResourceDefinitionSpec {
+	return meta.ResourceDefinitionSpec{Type: "UnattendedInstallStatuses.runtime.talos.dev", DefaultNamespace: runtime.NamespaceName}
+}
+
+// NewInstallStatus returns the resource.
+func NewInstallStatus(spec InstallStatusSpec) *InstallStatus {
+	return newRuntime[InstallStatusSpec, installStatusType]("unattended-install", spec)
+}
+
 func newRuntime[S typed.DeepCopyable[S], T typed.Extension](id resource.ID, spec S) *typed.Resource[S, T] {
 	var kind T
 	return typed.NewResource[S, T](resource.NewMetadata(runtime.NamespaceName, kind.ResourceDefinition().Type, id, resource.VersionUndefined), spec)

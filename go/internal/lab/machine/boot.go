@@ -128,6 +128,7 @@ func (b *boot) startServices() {
 		b.interrupt("install", "", (*sequence).installFirst)
 		return
 	}
+	b.publishInstall(cosi.Installed, nil)
 	if task, err := b.applyAtBoot(); err != nil {
 		b.pauseOnFailure(task, err)
 		return

@@ -8,6 +8,7 @@ import (
 
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
 
+	"daytwo.talos/internal/lab/cosi"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/nodeconfig"
@@ -88,7 +89,7 @@ func (s *sequence) installFirst() {
 			s.from.stage = runtime.MachineStageInstalling
 		}
 	})
-	for s.sleep(firstInstallTime) {
+	for s.reportInstall(cosi.Installing, nil); s.sleep(firstInstallTime); s.reportInstall(cosi.Installing, nil) {
 		err := s.phase("install", "install", func() error {
 			if _, err := s.from.pull(s.ctx, installerStore, image); err != nil {
 				return err
@@ -96,6 +97,7 @@ func (s *sequence) installFirst() {
 			return s.install(s.ctx, image, s.from.system.Version)
 		})
 		if err == nil {
+			s.reportInstall(cosi.InstallAwaitsReboot, nil)
 			break
 		}
 		if !unattended {
@@ -103,8 +105,25 @@ func (s *sequence) installFirst() {
 			break
 		}
 		s.from.say("controller failed: runtime.UnattendedInstallController: failed to run installer: %v", err)
+		s.reportInstall(cosi.InstallFailed, err)
 		s.sleep(installRetryTime)
 	}
 	s.powerDown()
 	s.powerUp()
+}
+
+func (s *sequence) reportInstall(phase cosi.InstallPhase, failure error) {
+	s.step(func() { s.from.publishInstall(phase, failure) })
+}
+
+// publishInstall shows the state of the install from UnattendedInstallConfig, if there is one. It needs the lock.
+func (b *boot) publishInstall(phase cosi.InstallPhase, failure error) {
+	if !b.config.InstallsUnattended() {
+		return
+	}
+	spec := cosi.InstallStatusSpec{Image: b.config.InstallImage(), Phase: phase}
+	if failure != nil {
+		spec.Error = failure.Error()
+	}
+	b.store.Publish("install", cosi.NewInstallStatus(spec))
 }
