@@ -57,7 +57,7 @@ func TestEveryPlaybookHasATemplateThatAsksForItsOwnVariables(t *testing.T) {
 }
 
 func TestEveryFileAgreesOnTheVersion(t *testing.T) {
-	mention := regexp.MustCompile(`(?m)(?:daytwo-talos-(?:ee:)?|^version: |\A# Changelog\s+## )(\d+\.\d+\.\d+)`)
+	mention := regexp.MustCompile(`(?m)(?:daytwo-talos-(?:ee:)?|^version: |\A# Changelog\s+(?:## Unreleased\n(?s:.*?))?## )(\d+\.\d+\.\d+)`)
 
 	for _, path := range []string{"galaxy.yml", "CHANGELOG.md", "docs/install.md", "docs/awx.md", "docs/awx/execution-environment.yml", "docs/awx/job-templates.yml"} {
 		matches := mention.FindAllStringSubmatch(read(t, labtest.Path(path)), -1)
