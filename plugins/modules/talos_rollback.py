@@ -71,7 +71,8 @@ attributes:
     description: Shows the state before and after, under C(--diff).
     support: full
 notes:
-  - Talos does not tell which version the other boot entry holds, so check mode cannot show it.
+  - Talos does not tell which version the other boot entry holds. It is known only if M(daytwo.talos.talos_upgrade) made the last upgrade.
+  - A control plane node is refused with V(etcd_downgrade) if it would, or for all that is known might, get an older etcd minor than the cluster's.
 author:
   - The daytwo.talos authors
 """

@@ -55,7 +55,7 @@ options:
     choices: [default, powercycle]
   stage:
     description:
-      - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain.
+      - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged.
     type: bool
   update_install_image:
     description:

@@ -31,7 +31,7 @@ options:
     default: 30m
   via:
     description:
-      - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows.
+      - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too.
     type: list
     elements: str
 attributes:

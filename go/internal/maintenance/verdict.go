@@ -55,7 +55,7 @@ func PhaseOf(disruption operation.Disruption, node cluster.Node) Phase {
 func Verify(want operation.Image, node cluster.Node) []finding.Finding {
 	mismatch := finding.Finding{
 		Code: VersionMismatch, Severity: finding.Blocker, Final: true, Node: node.Name,
-		Remedy: "The install failed or the node fell back. Read why with talos_logs before you run again.",
+		Remedy: "The install failed, the node fell back, or it booted from an ISO or PXE and not from its disk. Read why with talos_logs before you run again.",
 	}
 
 	switch {
@@ -80,7 +80,8 @@ func verifyExtensions(want operation.Image, node cluster.Node) []finding.Finding
 
 	lost := finding.Finding{
 		Code: ExtensionsLost, Severity: finding.Blocker, Node: node.Name,
-		Remedy: "Run talos_upgrade again to install the right image, or roll back with talos_rollback.",
+		Remedy: "If it booted from an ISO or PXE, make it boot from its disk. " +
+			"Otherwise run talos_upgrade again to install the right image, or roll back with talos_rollback.",
 	}
 
 	if len(missing) > 0 {

@@ -72,3 +72,12 @@ func TestVerify(t *testing.T) {
 		})
 	}
 }
+
+func TestANodeThatComesBackWrongMayHaveBootedFromElsewhere(t *testing.T) {
+	want := operation.Image{Version: version.MustParse("1.9.6"), Schematic: "a", Extensions: []string{"zfs"}}
+
+	for _, running := range []string{"1.9.6", "1.8.3"} {
+		found := maintenance.Verify(want, cluster.Node{Release: talos.Release{Version: version.MustParse(running)}})
+		assert.Contains(t, found[0].Remedy, "booted from an ISO or PXE")
+	}
+}

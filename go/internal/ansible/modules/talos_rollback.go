@@ -23,7 +23,10 @@ var _ = register(ansible.Module[rollbackOptions, maintenance.Result]{
 		"Takes the lock, guards quorum, drains, switches to the node's other boot entry, and waits for it to be Ready on another version.",
 		"The node's Talos API must answer, but the node need not be ready. Its config and data stay as they are.",
 	},
-	Notes: []string{"Talos does not tell which version the other boot entry holds, so check mode cannot show it."},
+	Notes: []string{
+		"Talos does not tell which version the other boot entry holds. It is known only if M(daytwo.talos.talos_upgrade) made the last upgrade.",
+		"A control plane node is refused with V(etcd_downgrade) if it would, or for all that is known might, get an older etcd minor than the cluster's.",
+	},
 	Diff:  true,
 	Examples: `
 - name: Take a node off a bad release

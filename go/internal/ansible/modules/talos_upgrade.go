@@ -71,7 +71,7 @@ type upgradeOptions struct {
 	installerOptions
 	rebootModeOptions
 
-	Stage *bool `option:"stage" doc:"Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain."`
+	Stage *bool `option:"stage" doc:"Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged."`
 
 	UpdateInstallImage bool `option:"update_install_image" default:"false" doc:"Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone."`
 }

@@ -14,7 +14,7 @@ type upgradePlanOptions struct {
 	planOptions
 	installerOptions
 
-	Via []version.Version `option:"via" doc:"The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows."`
+	Via []version.Version `option:"via" doc:"The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too."`
 }
 
 var _ = register(ansible.Module[upgradePlanOptions, maintenance.Plan]{

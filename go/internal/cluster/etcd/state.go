@@ -37,6 +37,9 @@ type Member struct {
 	SizeInUse int64  `json:"size_in_use" doc:"The part of that file that holds data."`
 	RaftIndex uint64 `json:"raft_index" doc:"The last log entry that it has applied."`
 	Lag       uint64 `json:"lag" doc:"How many log entries it is behind the leader."`
+
+	// StorageVersion follows the cluster's version. Talos reports it from 1.11.
+	StorageVersion string `json:"-"`
 }
 
 // Label names the member for a message.
@@ -194,6 +197,7 @@ func (m *Member) fill(reading Reading) {
 	}
 
 	m.Alive, m.Leader, m.Version = true, reading.leads(), status.GetProtocolVersion()
+	m.StorageVersion = status.GetStorageVersion()
 	m.Size, m.SizeInUse, m.RaftIndex = status.GetDbSize(), status.GetDbSizeInUse(), status.GetRaftAppliedIndex()
 
 	switch {

@@ -48,7 +48,7 @@ func Pull(ctx context.Context, tracker *progress.Tracker, node talos.Node, name 
 
 		if !check {
 			done := tracker.Step(name, "pull "+image)
-			err = node.Pull(ctx, namespace, image)
+			err = retryPull(ctx, func() error { return node.Pull(ctx, namespace, image) })
 
 			done()
 		}

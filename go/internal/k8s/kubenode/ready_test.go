@@ -36,3 +36,11 @@ func TestUnmet(t *testing.T) {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, c.unmet, c.want.Unmet(c.node)) })
 	}
 }
+
+func TestAKubeletOfAPreReleaseCanBeWaitedFor(t *testing.T) {
+	candidate := node(corev1.ConditionTrue)
+	candidate.Status.NodeInfo.KubeletVersion = "v1.37.0-rc.1"
+
+	assert.Empty(t, kubenode.Want{Kubernetes: version.MustParse("1.37.0-rc.1")}.Unmet(candidate))
+	assert.NotEmpty(t, kubenode.Want{Kubernetes: version.MustParse("1.37.0")}.Unmet(candidate))
+}

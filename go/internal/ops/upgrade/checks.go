@@ -18,7 +18,8 @@ func (m Machine) customised() bool {
 	return len(m.Extensions) > 0 || m.Schematic != "" && m.Schematic != image.EmptySchematic
 }
 
-func (m Machine) atStake() string {
+// customisation names what a plain image would take from the machine.
+func (m Machine) customisation() string {
 	if len(m.Extensions) == 0 {
 		return "the kernel arguments and overlay of schematic " + m.Schematic
 	}
@@ -28,6 +29,13 @@ func (m Machine) atStake() string {
 
 // CheckInstaller judges what an installer would do to a machine besides changing its version.
 func CheckInstaller(machine Machine, installer image.Installer, release version.Version) []finding.Finding {
+	if machine.Platform == "container" {
+		return []finding.Finding{{
+			Code: version.UnsupportedPath, Severity: finding.Blocker, Final: true, Node: machine.Name,
+			Message: "it runs in a container, where Talos cannot upgrade itself.", Remedy: "Make the container anew from the newer Talos image.",
+		}}
+	}
+
 	var findings []finding.Finding
 
 	add := func(code finding.Code, severity finding.Severity, remedy, format string, args ...any) {
@@ -43,12 +51,12 @@ func CheckInstaller(machine Machine, installer image.Installer, release version.
 		}
 
 		add(maintenance.ExtensionsLost, finding.Blocker, remedy+" To drop them: accept: [extensions_lost].",
-			"%s has no extensions, so it would lose %s.", installer, machine.atStake())
+			"%s has no extensions, so it would lose %s.", installer, machine.customisation())
 	case installer.Custom():
-		add(CustomImage, finding.Warning, "They are checked when the node is back.", "%s must hold %s, which its name does not show.", installer, machine.atStake())
+		add(CustomImage, finding.Warning, "They are checked when the node is back.", "%s must hold %s, which its name does not show.", installer, machine.customisation())
 	default:
 		add(SchematicChanged, finding.Warning, "Check that the new schematic lists all that the node needs.",
-			"schematic %s replaces %s, which has %s.", installer.Schematic, cmp.Or(machine.Schematic, "the running image"), machine.atStake())
+			"schematic %s replaces %s, which has %s.", installer.Schematic, cmp.Or(machine.Schematic, "the running image"), machine.customisation())
 	}
 
 	if !installer.Custom() && installer.SecureBoot != machine.SecureBoot {
@@ -56,7 +64,7 @@ func CheckInstaller(machine Machine, installer image.Installer, release version.
 			"Secure Boot is %s on the node, and %s for %s.", onOrOff(machine.SecureBoot), onOrOff(installer.SecureBoot), installer)
 	}
 
-	if built := cmp.Or(installer.Platform, image.Metal); installer.Schematic != "" && built != cmp.Or(machine.Platform, image.Metal) && release.Minor >= platformBoundMinor {
+	if built := cmp.Or(installer.Platform, image.Metal); installer.Schematic != "" && built != machine.installerPlatform() && release.Minor >= platformBoundMinor {
 		add(PlatformMismatch, finding.Blocker, "Give only the version, and the right installer is chosen.",
 			"it runs on %s, and %s is for %s.", machine.Platform, installer, built)
 	}
@@ -120,15 +128,15 @@ func CheckRelease(talos version.Version, running []cluster.Component) []finding.
 	}
 
 	oldest, newest := version.KubernetesMinors(talos)
-	worst := slices.MinFunc(unsupported, func(a, b cluster.Component) int { return a.Version.Compare(b.Version) })
+	oldestPart := slices.MinFunc(unsupported, func(a, b cluster.Component) int { return a.Version.Compare(b.Version) })
 
 	remedy := fmt.Sprintf("Upgrade Kubernetes to 1.%d first, or do both in one run with the playbook upgrade_cluster.", oldest)
-	if worst.Version.Minor > newest {
+	if oldestPart.Version.Minor > newest {
 		remedy = "Choose a newer Talos version."
 	}
 
 	return append(findings, finding.Finding{
 		Code: version.KubernetesIncompatible, Severity: severity, Object: "talos/" + talos.String(), Remedy: remedy,
-		Message: fmt.Sprintf("it supports Kubernetes 1.%d to 1.%d, and the %s of %s runs %s.", oldest, newest, worst.Name, worst.Node, worst.Version),
+		Message: fmt.Sprintf("it supports Kubernetes 1.%d to 1.%d, and the %s of %s runs %s.", oldest, newest, oldestPart.Name, oldestPart.Node, oldestPart.Version),
 	})
 }

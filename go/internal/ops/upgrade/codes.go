@@ -9,5 +9,6 @@ var (
 	SecureBootMismatch = finding.Define("secure_boot_mismatch", "The installer's Secure Boot signing does not suit the node.")
 	PlatformMismatch   = finding.Define("platform_mismatch", "The installer is built for another platform than the node's.")
 	Staged             = finding.Define("upgrade_staged", "The upgrade installs in an extra boot, which skips Talos's own drain.")
+	EtcdPatchPlanned   = finding.Define("etcd_patch_planned", "A control plane node passes through the last patch of its minor, because the next etcd minor needs that.")
 	NothingToRollBack  = finding.Define("not_on_from_version", "The node does not run the version that was to be rolled back, so it is left alone.")
 )

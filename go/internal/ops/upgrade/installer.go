@@ -50,7 +50,7 @@ func Derive(machine Machine, release version.Version, schematic, factory string)
 
 	installer := image.Installer{
 		Factory:  cmp.Or(factory, machine.factory()),
-		Platform: cmp.Or(machine.Platform, image.Metal), SecureBoot: machine.SecureBoot, Schematic: cmp.Or(schematic, machine.Schematic, image.EmptySchematic),
+		Platform: machine.installerPlatform(), SecureBoot: machine.SecureBoot, Schematic: cmp.Or(schematic, machine.Schematic, image.EmptySchematic),
 	}
 
 	// A mirror may hold the image under the older name only.
@@ -66,6 +66,16 @@ func Derive(machine Machine, release version.Version, schematic, factory string)
 	installer.Repository = installer.Factory + "/" + name + "/" + installer.Schematic
 
 	return installer.At(release)
+}
+
+// installerPlatform is the platform as an installer's name has it. An image's name cannot hold a capital,
+// and the factory takes any name that Talos does, so Equinix Metal goes by its former one.
+func (m Machine) installerPlatform() string {
+	if m.Platform == "equinixMetal" {
+		return "packet"
+	}
+
+	return cmp.Or(m.Platform, image.Metal)
 }
 
 func (m Machine) factory() string {

@@ -12,13 +12,11 @@ import (
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/client/kube"
-	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
-	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/cluster/image"
 	"daytwo.talos/internal/cluster/machineconfig"
+	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/maintenance"
-	"daytwo.talos/internal/maintenance/operation"
 )
 
 // Planner turns a goal into tasks.
@@ -47,13 +45,13 @@ func (p Planner) Roll(ctx context.Context, subjects []maintenance.Subject) ([]ma
 	return p.plan(ctx, subjects, true)
 }
 
-// candidate is a node that is not at the goal.
+// candidate is a node that is not at the goal. Its machine's version moves on as the passes are planned.
 type candidate struct {
 	node    cluster.Node
 	machine Machine
-	// unpinned is set if its kubelet follows the Talos release.
-	unpinned bool
-	err      error
+	// config is the one that it would boot with.
+	config *document.Config
+	err    error
 }
 
 func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHops bool) ([]maintenance.PassTasks, []finding.Finding, error) {
@@ -62,53 +60,52 @@ func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHop
 		return nil, nil, nil
 	}
 
-	candidates := cluster.Each(behind, func(subject maintenance.Subject) candidate { return p.read(ctx, subject) })
-
-	running, err := p.kubernetes(ctx)
-	for _, c := range candidates {
-		err = errors.Join(err, c.err)
-	}
-
+	state, err := p.observe(ctx, behind)
 	if err != nil {
 		return nil, nil, err
 	}
 
-	hops, findings := []version.Version{p.Goal.Version}, []finding.Finding(nil)
+	hops := []version.Version{p.Goal.Version}
 	if byHops {
-		hops, findings = p.Goal.Hops(slices.MinFunc(behind, func(a, b maintenance.Subject) int { return a.Version.Compare(b.Version) }).Version)
+		hops, state.findings = p.Goal.Hops(slices.MinFunc(behind, func(a, b maintenance.Subject) int { return a.Version.Compare(b.Version) }).Version)
+	}
+
+	for _, hop := range hops {
+		if byHops {
+			state.addEtcdPass(hop)
+		}
+
+		state.addPass(hop, func(c candidate) bool { return p.Goal.Passes(c.machine.Version, hop) })
+	}
+
+	return state.passes, state.findings, nil
+}
+
+func (p Planner) observe(ctx context.Context, subjects []maintenance.Subject) (*planState, error) {
+	state := &planState{Planner: p, candidates: cluster.Each(subjects, func(subject maintenance.Subject) candidate { return p.read(ctx, subject) })}
+
+	var err error
+
+	state.kubernetes, err = p.components(ctx)
+	for _, c := range state.candidates {
+		err = errors.Join(err, c.err)
+	}
+
+	if err != nil {
+		return nil, err
 	}
 
 	if p.Stage == nil {
-		stalls, err := p.ownDrainStalls(ctx)
-		if p.Stage = &stalls; err != nil {
-			return nil, nil, err
-		}
-
-		if stalls {
-			findings = append(findings, finding.Finding{
-				Code: Staged, Severity: finding.Info, Node: behind[0].Name,
-				Message: "the upgrade is staged, since on the only node Talos's own drain would stop the workloads and then wait five minutes for a budget.",
-			})
+		if state.drainStalls, err = p.ownDrainStalls(ctx); err != nil {
+			return nil, err
 		}
 	}
 
-	var passes []maintenance.PassTasks
-
-	for _, hop := range hops {
-		pass := maintenance.PassTasks{Version: hop.String()}
-
-		for i, c := range candidates {
-			if hop == p.Goal.Version || c.machine.Version.Minor < hop.Minor {
-				task, found := p.task(c, hop)
-				pass.Tasks, findings = append(pass.Tasks, task), append(findings, found...)
-				candidates[i].machine.Version = hop
-			}
-		}
-
-		passes, findings = append(passes, pass), append(findings, CheckRelease(hop, running)...)
+	if slices.ContainsFunc(state.candidates, func(c candidate) bool { return changesEtcdMinor(c.node, c.config, p.Goal.Version) }) {
+		state.etcd, err = observeEtcd(ctx, p.Cluster)
 	}
 
-	return passes, findings, nil
+	return state, err
 }
 
 func machineOf(subject maintenance.Subject) Machine {
@@ -130,15 +127,19 @@ func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidat
 
 	// An install image that is absent or malformed only means that it gives no hint.
 	c.machine.Configured, _ = image.ParseInstaller(machineconfig.InstallImage.Get(state.Active))
-	c.unpinned = machineconfig.KubeletImage.Get(state.Active) == ""
+	c.config = state.Next()
 
 	return c
 }
 
-func (p Planner) kubernetes(ctx context.Context) ([]cluster.Component, error) {
+func (p Planner) components(ctx context.Context) ([]cluster.Component, error) {
 	client, err := p.Cluster.Kube(ctx)
 	if errors.Is(err, cluster.ErrKubernetesDown) {
 		return nil, nil
+	}
+
+	if err != nil {
+		return nil, err
 	}
 
 	members, err := p.Cluster.Members(ctx)
@@ -156,6 +157,10 @@ func (p Planner) ownDrainStalls(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 
+	if err != nil {
+		return false, err
+	}
+
 	nodes, err := client.Nodes(ctx)
 	if err != nil || len(nodes) != 1 {
 		return false, err
@@ -166,35 +171,4 @@ func (p Planner) ownDrainStalls(ctx context.Context) (bool, error) {
 
 		return err == nil && slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return b.Status.DesiredHealthy > 0 }), err
 	})
-}
-
-func (p Planner) task(c candidate, hop version.Version) (maintenance.Task, []finding.Finding) {
-	machine, installer := c.machine, p.Goal.Installer(c.machine, hop)
-	findings := append(CheckPath(machine.Name, machine.Version, hop), CheckInstaller(machine, installer, hop)...)
-
-	if c.unpinned && hop != machine.Version {
-		findings = append(findings, finding.Finding{
-			Code: version.KubernetesUnpinned, Severity: finding.Warning, Node: machine.Name,
-			Message: "its config names no kubelet image, so it gets the default Kubernetes of the new Talos release.",
-			Remedy:  "Pin the running version first with talos_k8s_upgrade.",
-		})
-	}
-
-	want := operation.Image{Version: hop, Schematic: installer.Schematic}
-	if installer.Custom() || installer.Schematic != "" && installer.Schematic == machine.Schematic {
-		want.Extensions = machine.Extensions
-	}
-
-	// Talos makes a quorum check of its own, which would undo the operator's acceptance of ours.
-	risk := p.Tracker.Policy.Apply([]finding.Finding{{Code: etcd.QuorumAtRisk, Severity: finding.Blocker, Node: machine.Name}})
-	request := talos.Upgrade{Image: installer.String(), Stage: *p.Stage, PowerCycle: p.PowerCycle, SkipEtcdChecks: risk[0].Severity != finding.Blocker}
-	api := p.Cluster.Talos.Node(c.node.Address)
-
-	return maintenance.Task{
-		Node: c.node, Action: "upgrade", Want: want, Installer: request.Image,
-		Prepare: func(ctx context.Context) error {
-			return p.Tracker.Judge("No node was drained or rebooted.", image.Pull(ctx, p.Tracker, api, machine.Name, image.System, []string{request.Image}, false)...)
-		},
-		Send: func(ctx context.Context) error { return api.Upgrade(ctx, request) },
-	}, findings
 }

@@ -27,7 +27,7 @@ type Request struct {
 	Factory   string
 	// Nodes holds what single nodes have in the place of Image and Schematic, by name. Images outranks it.
 	Nodes map[string]NodeRequest
-	// Via replaces the built-in versions of the minors on the way.
+	// Via replaces the built-in versions of the minors on the way, and may add one of the starting minor.
 	Via []version.Version
 }
 
@@ -137,6 +137,15 @@ func (g Goal) Reached(machine Machine) bool {
 func (g Goal) Hops(oldest version.Version) ([]version.Version, []finding.Finding) {
 	var hops []version.Version
 
+	// Of the minor that the cluster is on, only a release that was asked for is a hop.
+	for _, via := range g.request.Via {
+		if via.Line() == oldest.Line() && oldest.Compare(via) < 0 && via.Compare(g.Version) < 0 {
+			hops = []version.Version{via}
+
+			break
+		}
+	}
+
 	for minor := oldest.Minor + 1; minor < g.Version.Minor && oldest.Major == g.Version.Major; minor++ {
 		hop, known := version.LastTalosPatch(minor)
 
@@ -156,4 +165,9 @@ func (g Goal) Hops(oldest version.Version) ([]version.Version, []finding.Finding
 	}
 
 	return append(hops, g.Version), nil
+}
+
+// Passes reports whether a node on a version takes a hop. One that is on the hop's minor already takes it only if via names it.
+func (g Goal) Passes(running, hop version.Version) bool {
+	return hop == g.Version || running.Minor < hop.Minor || running.Compare(hop) < 0 && slices.Contains(g.request.Via, hop)
 }

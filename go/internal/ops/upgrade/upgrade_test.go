@@ -51,6 +51,7 @@ func TestDerive(t *testing.T) {
 		"a schematic only in the config is not taken": {machine{Configured: installer("PUBLIC/installer/OTHER:v1")}, "ghcr.io/siderolabs/installer:v1.9.6"},
 		"the running schematic beats the config's":    {machine{Schematic: mine, Configured: installer("PUBLIC/metal-installer/OTHER:v1")}, "PUBLIC/metal-installer/MINE:v1.9.6"},
 		"Secure Boot and the platform are kept":       {machine{Schematic: mine, Platform: "aws", SecureBoot: true}, "PUBLIC/aws-installer-secureboot/MINE:v1.9.6"},
+		"Equinix Metal goes by a name in lower case":  {machine{Schematic: mine, Platform: "equinixMetal"}, "PUBLIC/packet-installer/MINE:v1.11.6"},
 		"the factory that built the image is kept":    {machine{Schematic: mine, Factory: "f.example"}, "f.example/metal-installer/MINE:v1.9.6"},
 		"a mirror in the config beats that factory":   {machine{Schematic: mine, Factory: "f.example", Configured: installer("r.example/f/installer/MINE:v1")}, "r.example/f/installer/MINE:v1.11.6"},
 		"the older name would turn a cloud to metal":  {machine{Schematic: mine, Platform: "aws", Configured: installer("PUBLIC/installer/MINE:v1")}, "PUBLIC/aws-installer/MINE:v1.10.9"},
@@ -80,6 +81,8 @@ func TestCheckInstaller(t *testing.T) {
 		"a custom image cannot be judged":            {extended, "r.example/os:v1.9.6", "warning custom_image"},
 		"Secure Boot needs a signed image":           {upgrade.Machine{SecureBoot: true}, "PUBLIC/installer/EMPTY:v1.9.6", "blocker secure_boot_mismatch"},
 		"a cloud node must not get the metal image":  {upgrade.Machine{Platform: "aws"}, "PUBLIC/installer/EMPTY:v1.10.0", "blocker platform_mismatch"},
+		"which packet is not, on Equinix Metal":      {upgrade.Machine{Platform: "equinixMetal"}, "PUBLIC/packet-installer/EMPTY:v1.10.0", ""},
+		"a container cannot be upgraded":             {upgrade.Machine{Platform: "container"}, "ghcr.io/siderolabs/installer:v1.9.6", "blocker unsupported_path"},
 		"the generic installer ends with Talos 1.13": {upgrade.Machine{}, "ghcr.io/siderolabs/installer:v1.14.0", "blocker image_unavailable"},
 	} {
 		t.Run(name, func(t *testing.T) {
