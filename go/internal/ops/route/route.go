@@ -8,6 +8,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/config/hazard"
 	"daytwo.talos/internal/ops/k8supgrade"
 	"daytwo.talos/internal/ops/upgrade"
 )
@@ -24,6 +25,8 @@ const finishRoll = "finish the interrupted roll"
 type Start struct {
 	OldestTalos, NewestTalos version.Version
 	Parts                    []k8supgrade.Part
+	// Nodes are those that may have to pass through a patch for etcd.
+	Nodes []hazard.Node
 	// Unfinished is set if a roll has left a node in flight or cordoned.
 	Unfinished bool
 }
@@ -43,6 +46,8 @@ type Hop struct {
 	Talos      string `json:"talos_version" doc:"The Talos version after it."`
 	Kubernetes string `json:"kubernetes_version" doc:"The Kubernetes version after it."`
 	Why        string `json:"why" doc:"Why it comes here, if that is not plain."`
+
+	ControlPlaneOnly bool `json:"control_plane_only" doc:"Whether it is a patch that only etcd needs. The role C(rolling_upgrade) adds such a hop itself, so no leg names it."`
 }
 
 // Leg is a run of hops of one kind, for a playbook that calls the two roles itself.
@@ -56,6 +61,10 @@ type Leg struct {
 // Legs joins consecutive hops of one kind.
 func Legs(hops []Hop) (legs []Leg) {
 	for _, hop := range hops {
+		if hop.ControlPlaneOnly {
+			continue
+		}
+
 		to := hop.Kubernetes
 		if hop.Kind == Talos {
 			to = hop.Talos
@@ -121,6 +130,7 @@ func Plan(start Start, goal Goal) ([]Hop, []finding.Finding) {
 	for len(talosHops)+len(kubernetesHops) > 0 {
 		switch {
 		case len(talosHops) > 0 && w.allowsTalos(talosHops[0]):
+			w.patchEtcd(start.Nodes, talosHops[0])
 			w.talos, talosHops = talosHops[0], talosHops[1:]
 			w.add(Talos, "")
 		case len(kubernetesHops) > 0 && (version.Supports(w.talos, kubernetesHops[0]) || !version.KnownTalos(w.talos)):
@@ -151,6 +161,24 @@ type walk struct {
 
 func (w *walk) add(kind, why string) {
 	w.hops = append(w.hops, Hop{Kind: kind, Talos: w.talos.String(), Kubernetes: w.kubernetes.String(), Why: why})
+}
+
+// patchEtcd adds the hop of the control plane that the etcd of the next Talos needs first, if it needs one.
+func (w *walk) patchEtcd(nodes []hazard.Node, next version.Version) {
+	for _, node := range nodes {
+		if node.Talos.Compare(w.talos) < 0 {
+			node.Talos = w.talos
+		}
+
+		if patch, needed := hazard.PatchFirst(node, next); needed {
+			w.hops = append(w.hops, Hop{
+				Kind: Talos, Talos: patch.String(), Kubernetes: w.kubernetes.String(), ControlPlaneOnly: true,
+				Why: fmt.Sprintf("control plane only, for the etcd of Talos %s", next.Line()),
+			})
+
+			return
+		}
+	}
 }
 
 func (w *walk) toKubernetes(to version.Version, why string) {
@@ -215,7 +243,12 @@ func talosHops(start Start, goal Goal) ([]version.Version, []finding.Finding) {
 	}
 
 	// A minor that some node has reached is passed by that node's version, so that it is not sent back.
-	request, err := upgrade.Request{Version: goal.Talos, Via: append([]version.Version{start.NewestTalos}, goal.TalosVia...)}.Goal()
+	via := goal.TalosVia
+	if start.NewestTalos.Minor > start.OldestTalos.Minor {
+		via = append([]version.Version{start.NewestTalos}, via...)
+	}
+
+	request, err := upgrade.Request{Version: goal.Talos, Via: via}.Goal()
 	if err != nil {
 		return nil, []finding.Finding{{Code: finding.InvalidArgument, Severity: finding.Blocker, Final: true, Message: err.Error()}}
 	}
