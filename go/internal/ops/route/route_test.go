@@ -9,6 +9,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/config/hazard"
 	"daytwo.talos/internal/ops/k8supgrade"
 	"daytwo.talos/internal/ops/route"
 )
@@ -135,4 +136,30 @@ func TestEveryStateOnEveryRouteIsSupported(t *testing.T) {
 			require.Equal(t, [2]string{release(to.talos, 1), release(to.kubernetes, 1)}, [2]string{last.Talos, last.Kubernetes})
 		}
 	}
+}
+
+func TestTheControlPlaneTakesThePatchThatEtcdNeeds(t *testing.T) {
+	from := start("1.10.3", "1.28.0")
+	from.Nodes = []hazard.Node{{Name: "w1", Talos: v("1.10.3")}, {Name: "cp1", ControlPlane: true, Talos: v("1.10.3")}}
+	to := goal("1.11.6", "1.29.0")
+
+	talosHops := func() (shown []string) {
+		hops, _ := route.Plan(from, to)
+		for _, hop := range hops {
+			if hop.Kind == route.Talos {
+				shown = append(shown, fmt.Sprint(hop.Talos, " ", hop.ControlPlaneOnly))
+			}
+		}
+
+		return shown
+	}
+
+	assert.Equal(t, []string{"v1.10.9 true", "v1.11.6 false"}, talosHops())
+	assert.Equal(t, "[{kubernetes v1.29.0 []} {talos v1.11.6 []} {kubernetes v1.29.0 []}]", legs(t, from, to))
+
+	from.NewestTalos = v("1.10.5")
+	assert.Equal(t, []string{"v1.10.9 true", "v1.11.6 false"}, talosHops(), "one node's newer patch is no hop")
+
+	to.TalosVia = []version.Version{v("1.10.9")}
+	assert.Equal(t, []string{"v1.10.9 false", "v1.11.6 false"}, talosHops())
 }
