@@ -99,12 +99,13 @@ func TestOnTheNewestTalos(t *testing.T) {
 		s.requireUntouched(t)
 	})
 
-	s.step(t, "the only node is not staged either", func(t *testing.T) {
+	s.step(t, "the only node is not staged either, and a registry's hiccup is passed over", func(t *testing.T) {
 		s.deploy(t, "solo", 1, "", "")
 		s.budget(t, "solo", "minAvailable: 1")
 		assert.NotContains(t, s.Module(t, "talos_upgrade", labtest.Check(upgrade)).OK(t).Codes(), "upgrade_staged")
 
 		s.undeploy(t, "solo")
+		s.Fault(t, "cp1", "registry-error")
 		s.Module(t, "talos_upgrade", upgrade).OK(t)
 		s.requireRunning(t, "v1.14.1", "cp1")
 	})

@@ -98,9 +98,9 @@ func EtcdOf(talos version.Version, config *document.Config) (etcd version.Versio
 	return etcd
 }
 
-// imageVersion leaves out a builder's suffix, as in 3.5.21-0.
+// imageVersion counts a pre-release as its release.
 func imageVersion(image string) version.Version {
-	tagged, _ := version.Parse(version.SplitImage(image).Tag)
+	tagged := version.OfImage(image)
 	tagged.Pre = ""
 
 	return tagged

@@ -54,6 +54,16 @@ func (s *State) Removed(ctx context.Context, to version.Version) (findings []fin
 	return append(findings, s.deprecated(ctx, to)...)
 }
 
+// Nodes is the members as the version rules see them.
+func (s *State) Nodes() []hazard.Node {
+	nodes := make([]hazard.Node, len(s.Members))
+	for i, member := range s.Members {
+		nodes[i] = hazard.Node{Name: member.Name, ControlPlane: member.ControlPlane, Talos: s.Talos[member.Name], Config: s.configs[member.Name].Next()}
+	}
+
+	return nodes
+}
+
 // storedObjects looks for objects of a resource that a minor removes.
 func (s *State) storedObjects(ctx context.Context, resource string, minor int) []finding.Finding {
 	parsed, _ := schema.ParseResourceArg(resource)

@@ -14,6 +14,7 @@ import (
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/config/hazard"
 	"daytwo.talos/internal/k8s/cordon"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/operation"
@@ -62,6 +63,9 @@ func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, g
 		}),
 	}
 
+	nodes := state.Nodes()
+	start.Nodes = slices.DeleteFunc(slices.Clone(nodes), func(n hazard.Node) bool { return tracker.Policy.Accepts(hazard.EtcdPatchNeeded, n.Name) })
+
 	hops, findings := Plan(start, goal)
 	oldest, newest := k8supgrade.Span(start.Parts)
 	route := Route{Hops: hops, Legs: Legs(hops), Table: table(start.OldestTalos, oldest, hops), talos: start.OldestTalos, kubernetes: oldest}
@@ -74,6 +78,13 @@ func Find(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, g
 	// What would stop the last Kubernetes hop should stop the first Talos hop too.
 	if len(hops) > 0 {
 		findings = slices.Concat(findings, state.Removed(ctx, goal.Kubernetes.Version), finding.Blockers(state.Check(goal.Kubernetes, nil)))
+
+		for _, node := range nodes {
+			node.Certificate = cl.Talos.Certificate()
+
+			// The route has a hop for the patch that etcd needs.
+			findings = append(findings, slices.DeleteFunc(hazard.CheckTalos(node, goal.Talos), func(f finding.Finding) bool { return f.Code == hazard.EtcdPatchNeeded })...)
+		}
 	}
 
 	return route, tracker.Judge(refused, findings...)

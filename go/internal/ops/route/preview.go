@@ -194,7 +194,7 @@ func (r Route) versions(kind string) []version.Version {
 
 	for _, hop := range r.Hops {
 		switch {
-		case hop.Kind != kind:
+		case hop.Kind != kind, hop.ControlPlaneOnly:
 		case kind == Talos:
 			versions = append(versions, version.Of(hop.Talos))
 		default:
