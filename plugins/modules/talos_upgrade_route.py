@@ -106,6 +106,10 @@ hops:
       description:
         - Why it comes here, if that is not plain.
       type: str
+    control_plane_only:
+      description:
+        - Whether it is a patch that only etcd needs. The role C(rolling_upgrade) adds such a hop itself, so no leg names it.
+      type: bool
 legs:
   description:
     - 'The same, with consecutive hops of one kind joined: one for each call of the role C(rolling_upgrade) or C(upgrade_kubernetes).'

@@ -44,12 +44,12 @@ argument_specs:
         type: str
       rolling_upgrade_via:
         description:
-          - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows.
+          - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too.
         type: list
         elements: str
       rolling_upgrade_stage:
         description:
-          - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain.
+          - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged.
         type: raw
       rolling_upgrade_update_install_image:
         description:
