@@ -67,7 +67,7 @@ func TestWherePodsLand(t *testing.T) {
 			}),
 			findings: "no_eligible_node!", outcomes: "moves blocked", says: []string{"do not all fit"},
 		},
-		"a packing that another order would mend is only a warning": {
+		"a packing that another order would solve is only a warning": {
 			given: removal(func(w *world) {
 				w.deployment("filler", "b c", CPU("1"))
 				w.deployment("more", "c", CPU("2"))
