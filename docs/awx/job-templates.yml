@@ -246,5 +246,8 @@ job_templates:
     natural_key: { type: job_template, organization: *organization, name: Talos status }
     playbook: playbooks/status.yml
     job_type: run
-    survey_enabled: false
-    <<: *common
+    project: *project
+    inventory: *inventory
+    execution_environment: *image
+    ask_credential_on_launch: true
+    ask_variables_on_launch: true

@@ -4,7 +4,7 @@
     tasks: "{{ __roll_start.tasks }}"
   module_defaults:
     daytwo.talos.talos_replace_node_plan: "{{ roll_settings.replacement | combine(roll_settings.config) }}"
-  register: __roll_plan
+  register: __roll_plan # noqa: var-naming[no-role-prefix]
 
 - name: Tell the hooks and the task file which node it is
   ansible.builtin.set_fact:

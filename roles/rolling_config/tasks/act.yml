@@ -16,4 +16,4 @@
     drain_only: "{{ __roll_drain_only | default(false) }}"
   module_defaults:
     daytwo.talos.talos_config: "{{ roll_settings.change }}"
-  register: __roll_step
+  register: __roll_step # noqa: var-naming[no-role-prefix]

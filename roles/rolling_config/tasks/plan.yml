@@ -6,4 +6,4 @@
     order: "{{ __roll_order | default([]) }}"
   module_defaults:
     daytwo.talos.talos_config_plan: "{{ __roll_selection | combine(roll_settings.change) }}"
-  register: __roll_plan
+  register: __roll_plan # noqa: var-naming[no-role-prefix]

@@ -7,4 +7,4 @@
     stage: "{{ __roll_request.stage }}"
     reboot_mode: "{{ __roll_request.reboot_mode }}"
     drain_only: "{{ __roll_drain_only | default(false) }}"
-  register: __roll_step
+  register: __roll_step # noqa: var-naming[no-role-prefix]

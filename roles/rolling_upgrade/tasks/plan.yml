@@ -11,4 +11,4 @@
     order: "{{ __roll_order | default([]) }}"
   module_defaults:
     daytwo.talos.talos_upgrade_plan: "{{ __roll_selection }}"
-  register: __roll_plan
+  register: __roll_plan # noqa: var-naming[no-role-prefix]

@@ -18,4 +18,4 @@
       hosts: "{{ __roll_hosts }}"
       batch_size: "{{ __roll_own.selection.batch_size }}"
       canary: "{{ __roll_own.selection.canary }}"
-  register: __roll_plan
+  register: __roll_plan # noqa: var-naming[no-role-prefix]

@@ -6,4 +6,4 @@
     health_timeout: "{{ __roll_gating.timeout }}"
   module_defaults:
     daytwo.talos.talos_k8s_upgrade: "{{ __roll_request | combine(roll_wave.options) }}"
-  register: __roll_step
+  register: __roll_step # noqa: var-naming[no-role-prefix]

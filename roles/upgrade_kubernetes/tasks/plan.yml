@@ -5,4 +5,4 @@
     skip: "{{ __roll_selection.skip }}"
   module_defaults:
     daytwo.talos.talos_k8s_upgrade_plan: "{{ __roll_request }}"
-  register: __roll_plan
+  register: __roll_plan # noqa: var-naming[no-role-prefix]
