@@ -298,3 +298,29 @@ func TestFilesSavedByPowerShellAreRead(t *testing.T) {
 	lab.Module(t, "talos_etcd_snapshot", labtest.Args{"dest": backups, "keep": 1}).OK(t)
 	assert.NoFileExists(t, manifests[0])
 }
+
+func TestARoleFindsItsCallersFilesAndRendersThemForEachHost(t *testing.T) {
+	lab := shared.Get(t)
+
+	onEachCore(t, func(t *testing.T, c core) {
+		p := newProject(t, c, map[string]string{
+			"talosconfig":                       read(t, lab.Talosconfig),
+			"lab.talos.yml":                     "plugin: daytwo.talos.talos\ntalosconfig: talosconfig",
+			"host_vars/cp1.yml":                 "rack: r1",
+			"roles/tune/files/secret.yaml":      labelPatch("a", "swordfish"),
+			"roles/tune/templates/rack.yaml.j2": labelPatch("rack", "{{ inventory_hostname }}-{{ rack | default('none') }}"),
+			"roles/tune/tasks/main.yml":         "- {include_role: {name: daytwo.talos.rolling_config}, vars: {rolling_config_patches: [secret.yaml, rack.yaml.j2]}}",
+			"site.yml":                          "- {hosts: talos_nodes, gather_facts: false, roles: [tune]}",
+		})
+		flags := append(p.encrypt(t, "talosconfig", "roles/tune/files/secret.yaml"), "-i", p.path("lab.talos.yml"), "--check", "--diff")
+
+		out := p.mustPlay(t, append(flags, "-e", "talos_cluster_name=lab")...).String()
+		assert.Contains(t, out, "cp1-r1")
+		assert.Contains(t, out, "w1-none")
+		assert.NotContains(t, out, "swordfish")
+
+		if c == newest {
+			assert.Contains(t, p.play(t, append(flags, "-e", "rolling_config_cluster_name=production")...).String(), "wrong_cluster")
+		}
+	})
+}
