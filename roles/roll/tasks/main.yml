@@ -1,4 +1,5 @@
 ---
+# The tags are spelled out, since under include_role ansible-core 2.15 reads them before it has this role's variables.
 - name: Note this host's settings
   ansible.builtin.set_fact:
     __roll_host: "{{ __roll_this_host }}"
@@ -12,9 +13,9 @@
     roll_failed: false
     roll_failure: {}
   no_log: true
-  tags: ["{{ __roll_tag_plan }}", "{{ __roll_tag_prepull }}"]
+  tags: ["{{ 'daytwo_talos' if 'plan' in ansible_skip_tags else 'plan' }}", "{{ 'daytwo_talos' if 'prepull' in ansible_skip_tags else 'prepull' }}"]
 
 - name: Run once for each cluster
   ansible.builtin.include_tasks: run.yml
   when: query('daytwo.talos.cluster_hosts', '__roll_host') | length > 0
-  tags: ["{{ __roll_tag_plan }}", "{{ __roll_tag_prepull }}"]
+  tags: ["{{ 'daytwo_talos' if 'plan' in ansible_skip_tags else 'plan' }}", "{{ 'daytwo_talos' if 'prepull' in ansible_skip_tags else 'prepull' }}"]
