@@ -145,10 +145,10 @@ options:
     required: true
   timeout:
     description:
-      - How long the whole task may take.
+      - How long the whole task may take, for all nodes in turn.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
-    default: 1h
+    default: 24h
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.

@@ -23,7 +23,7 @@ type configRestoreOptions struct {
 	takeDownOptions
 
 	Previous []map[string]any `option:"previous" secret:"true" required:"true" doc:"The C(nodes) that M(daytwo.talos.talos_config_info) returned, with C(show_secrets), before the change."`
-	Timeout  time.Duration    `option:"timeout" default:"1h" doc:"How long the whole task may take."`
+	Timeout  time.Duration    `option:"timeout" default:"24h" doc:"How long the whole task may take, for all nodes in turn."`
 }
 
 type configRestoreResult struct {

@@ -101,3 +101,20 @@ func deferred(node string, changes []document.Change) []finding.Finding {
 
 	return findings
 }
+
+// deferredCredentials asks for no reboot, since Talos itself pulls with the new credentials at once.
+func deferredCredentials(node string, changes []document.Change) []finding.Finding {
+	at := slices.IndexFunc(changes, func(change document.Change) bool {
+		place := change.Place()
+
+		return place.Within("RegistryAuthConfig:") || place.Within("machine.registries.config") && place.ParentKey() == "auth"
+	})
+	if at < 0 {
+		return nil
+	}
+
+	return []finding.Finding{{
+		Code: Deferred, Severity: finding.Warning, Node: node, Object: changes[at].Path,
+		Message: "the images of pods are pulled with the old registry credentials until the next boot", Remedy: "To have them used now, set mode: reboot.",
+	}}
+}

@@ -20,13 +20,14 @@ type Plan struct {
 	Mode     Mode
 	Findings []finding.Finding
 
+	node identity.Node
 	// config is the whole config that was asked for, or nil for patches on the live one.
 	config *document.Config
 }
 
 // NewPlan works out which configs a node should hold, and what speaks against that.
 func NewPlan(node identity.Node, current machineconfig.State, change Change, mode Mode) (*Plan, error) {
-	p := &Plan{Node: node.Name, Current: current, Mode: mode, Findings: slices.Clone(change.Findings), config: change.Config}
+	p := &Plan{Node: node.Name, Current: current, Mode: mode, Findings: slices.Clone(change.Findings), node: node, config: change.Config}
 
 	if err := p.want(change.Patches); err != nil {
 		return nil, err
@@ -193,9 +194,20 @@ func (p *Plan) MergeBack() (string, error) {
 func (p *Plan) Resolve(nodeAsksForReboot bool) {
 	p.resolveMode(nodeAsksForReboot)
 
-	// A fault that was applied earlier need not stop another change, but it would stop this boot.
+	// What was applied or staged earlier need not stop another change, but this boot would bring it in.
 	if p.Mode == Reboot {
 		p.checkUsability(nil)
+
+		for _, found := range identity.Compare(p.node, p.Current.Active, p.Submitted()) {
+			if !slices.Contains(p.Findings, found) {
+				p.Findings = append(p.Findings, found)
+			}
+		}
+	}
+
+	// From 1.14, Talos restarts the CRI when its config changes.
+	if p.Mode == NoReboot && p.Current.Talos.Minor < 14 {
+		p.Findings = append(p.Findings, deferredCredentials(p.Node, p.Changes())...)
 	}
 }
 

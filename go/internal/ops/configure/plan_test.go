@@ -99,10 +99,17 @@ func TestPlan(t *testing.T) {
 		"a staged config is compared with the live one": {
 			patch: "cluster: {secretboxEncryptionSecret: {$patch: delete}}", mode: configure.Staged, wantMode: configure.Staged, want: []string{"blocker identity_change"},
 		},
-		"so is one on trial":              {patch: "machine: {network: {hostname: w9}}", mode: configure.Try, wantMode: configure.Try, want: []string{"blocker node_renamed"}},
-		"a config that fails at boot":     {patch: badFlag, wantMode: configure.NoReboot, want: []string{"blocker config_unusable"}},
-		"an older fault stops no patch":   {active: badFlag, patch: sanA, wantMode: configure.NoReboot},
-		"but it stops a reboot":           {active: badFlag, patch: env, nodeAsksForReboot: true, wantMode: configure.Reboot, want: []string{"blocker config_unusable"}},
+		"so is one on trial":            {patch: "machine: {network: {hostname: w9}}", mode: configure.Try, wantMode: configure.Try, want: []string{"blocker node_renamed"}},
+		"a config that fails at boot":   {patch: badFlag, wantMode: configure.NoReboot, want: []string{"blocker config_unusable"}},
+		"an older fault stops no patch": {active: badFlag, patch: sanA, wantMode: configure.NoReboot},
+		"but it stops a reboot":         {active: badFlag, patch: env, nodeAsksForReboot: true, wantMode: configure.Reboot, want: []string{"blocker config_unusable"}},
+		"as does a change of identity that someone staged": {
+			saved: "cluster: {network: {dnsDomain: a.test}}", patch: env, nodeAsksForReboot: true, wantMode: configure.Reboot,
+			want: []string{"blocker identity_change", "warning config_staged"},
+		},
+		"registry credentials wait for a boot": {
+			patch: "machine: {registries: {config: {r.example: {auth: {username: a}}}}}", wantMode: configure.NoReboot, want: []string{"warning config_deferred"},
+		},
 		"kernel arguments wait for later": {patch: "machine: {install: {extraKernelArgs: [a]}}", wantMode: configure.NoReboot, want: []string{"warning config_deferred"}},
 
 		"etcd reads its flags at boot": {patch: etcdFlag, talos: "1.8.4", wantMode: configure.Reboot, want: []string{"warning reboot_inferred"}},
