@@ -54,7 +54,9 @@ func (p *Plan) Check(scope Scope) (changes []Change, findings []finding.Finding)
 
 	for _, invocation := range p.Invocations {
 		change := Change{Address: invocation.Address, Action: "invoke", Identity: map[string]string{}}
-		if changes = append(changes, change); !scope.allows(change.Address) {
+		changes = append(changes, change)
+
+		if !scope.allows(change.Address) {
 			findings = append(findings, stray(change))
 		}
 	}

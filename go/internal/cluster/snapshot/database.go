@@ -29,8 +29,8 @@ var authorityKeys = [][]byte{
 	[]byte("/registry/configmaps/kube-system/extension-apiserver-authentication"),
 }
 
-// view opens the database, and hands read the bucket of etcd's keys.
-func view(path string, read func(database *bolt, keys []byte) error) (err error) {
+// readKeys opens the database, and hands read the bucket of etcd's keys.
+func readKeys(path string, read func(database *bolt, keys []byte) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = finding.Failf(Damaged, "it is not a usable etcd database: %w", err)
@@ -64,7 +64,7 @@ func view(path string, read func(database *bolt, keys []byte) error) (err error)
 
 // readRevision touches only a few pages, however large the file.
 func readRevision(path string) (revision int64, err error) {
-	err = view(path, func(database *bolt, keys []byte) (err error) {
+	err = readKeys(path, func(database *bolt, keys []byte) (err error) {
 		revision, err = revisionOf(database, keys)
 
 		return err
@@ -98,7 +98,7 @@ func revisionOf(database *bolt, keys []byte) (int64, error) {
 
 // readContents walks every key.
 func readContents(path string) (contents Contents, err error) {
-	err = view(path, func(database *bolt, keys []byte) (err error) {
+	err = readKeys(path, func(database *bolt, keys []byte) (err error) {
 		if contents.Revision, err = revisionOf(database, keys); err != nil {
 			return err
 		}

@@ -25,8 +25,9 @@ import (
 
 const (
 	// The stream comes in pieces of 1 KiB.
-	bufferSize    = 1 << 20
-	streamTimeout = 2 * time.Hour
+	bufferSize = 1 << 20
+	// streamTimeout is long enough that only the timeout of the task ends a slow stream.
+	streamTimeout = 365 * 24 * time.Hour
 )
 
 // Source writes a snapshot. It calls restart before each attempt, to discard what it has written.
@@ -105,7 +106,8 @@ func Save(ctx context.Context, path string, source Source, manifest Manifest) (M
 
 	var local *fs.PathError
 
-	if err = cmp.Or(snapshotErr, err); errors.As(err, &local) {
+	err = cmp.Or(snapshotErr, err)
+	if errors.As(err, &local) {
 		err = finding.Failf(WriteFailed, "%w", err)
 	}
 
@@ -141,7 +143,7 @@ func receive(ctx context.Context, file *os.File, source Source, manifest *Manife
 }
 
 // A part file that nobody has written to for this long was left by a run that was killed.
-const abandonedAfter = streamTimeout + time.Hour
+const abandonedAfter = 3 * time.Hour
 
 func sweep(folder, name string) {
 	entries, _ := os.ReadDir(filepath.Clean(folder))

@@ -79,7 +79,7 @@ func (r *run) takeOut(ctx context.Context, plan NodePlan) error {
 	return kubenode.Delete(ctx, r.session.Kube, r.tracker, plan.Object)
 }
 
-// forget drops what the cluster holds about a node on our account.
+// forget drops this collection's records of a node.
 func (r *run) forget(ctx context.Context, node string) error {
 	if err := machineconfig.DeleteBaseline(ctx, r.session.Kube, node); err != nil {
 		// It does no harm where it is, so a removal needs no right to Secrets.
