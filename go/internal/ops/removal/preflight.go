@@ -40,9 +40,8 @@ func (r *run) plan(ctx context.Context, target Target, state etcd.State) (NodePl
 		return plan, err
 	}
 
-	// An intent does not prove that the reset was sent, so a rerun listens for the kubelet too.
-	wiped := target.Unconfigured && target.Intent != nil
-	if target.Err != nil && !wiped && len(finding.Blockers(plan.findings)) == 0 {
+	// The kubelet of a machine that was told to reset can seem alive just after it went down.
+	if target.Err != nil && target.Intent == nil && len(finding.Blockers(plan.findings)) == 0 {
 		alive, err := kubenode.IsAlive(ctx, client, r.tracker, target.Name)
 		if err != nil {
 			return plan, err
