@@ -188,9 +188,12 @@ func count(findings []finding.Finding, severity finding.Severity) int {
 func (r Report) Table(page string) []string {
 	var lines []string
 
-	rows := [][]string{{"NODE", "ROLE", "TALOS", "KUBELET", "STATE", "SPARE", "DRAIN"}}
+	rows := [][]string{{"NODE", "ROLE", "TALOS", "KUBELET", "STATE", "SPARE CPU", "SPARE RAM", "DRAIN"}}
 	for _, n := range r.Nodes {
-		rows = append(rows, []string{n.Name, cmp.Or(n.Role, "-"), n.Talos(), n.Kubelet, n.State(), n.spare(), n.Outlook()})
+		// A finding names the cordon's owner, and the page has the totals.
+		state, _, _ := strings.Cut(n.State(), " by ")
+		memory, _, _ := strings.Cut(n.SpareMemory(), " of ")
+		rows = append(rows, []string{n.Name, cmp.Or(n.Role, "-"), n.Talos(), n.Kubelet, state, n.SpareCPU(), memory + " GiB", n.Outlook()})
 	}
 
 	if len(r.Nodes) > 0 {
@@ -247,12 +250,6 @@ func (n Node) Talos() string {
 	}
 
 	return cmp.Or(n.TalosVersion, "-")
-}
-
-func (n Node) spare() string {
-	first := func(text string) string { return strings.Fields(text)[0] }
-
-	return fmt.Sprintf("%s CPU, %s GiB, %s pods", first(n.SpareCPU()), first(n.SpareMemory()), first(n.SparePods()))
 }
 
 func where(f finding.Finding) string {
