@@ -144,7 +144,7 @@ func CheckWritable(dest string) error {
 			err = fmt.Errorf("%s: %w", filepath.Dir(failed.Path), failed.Err)
 		}
 
-		return finding.Failf(finding.InvalidArgument, "report: cannot write to %s (%w). Nothing was changed", dest, err)
+		return finding.Failf(finding.InvalidArgument, "cannot write to %s (%w)", dest, err)
 	}
 
 	return nil

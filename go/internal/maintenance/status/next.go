@@ -48,6 +48,11 @@ func (s Status) TakeOut(caller remedy.Caller, node Node) []Advice {
 			variables = append(variables, role+"_member_id="+memberID)
 		}
 
+		// Node names repeat between clusters, and this command wipes a machine.
+		if s.Cluster != "" && !strings.ContainsAny(s.Cluster, " '\"") {
+			variables = append(variables, "talos_cluster_name="+s.Cluster)
+		}
+
 		return caller.Playbook(role, variables...)
 	}
 
@@ -91,6 +96,10 @@ func (s Status) Next(caller remedy.Caller) []Advice {
 
 	if resumable {
 		advice = append(advice, resume)
+	}
+
+	if resume.Command != "" {
+		advice = append(advice, Advice{Text: "if the first run had a --limit or other variables, give them again"})
 	}
 
 	return advice
