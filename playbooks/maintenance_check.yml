@@ -2,7 +2,6 @@
 - name: Check whether a cluster is ready for a maintenance window
   hosts: "{{ lookup('daytwo.talos.play_hosts').hosts }}"
   gather_facts: false
-  serial: "{{ lookup('daytwo.talos.play_hosts').serial }}"
   vars:
     __daytwo_talos_playbook: true
   roles:

@@ -26,4 +26,4 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils import role_run
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: Any = None, **kwargs: Any) -> list[Any]:
-        return role_run.results(variables["inventory_hostname"])
+        return role_run.results(variables["inventory_hostname"], *terms)

@@ -14,7 +14,18 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import binary, extra_vars, files, host, interrupt, protocol, renewer, role_run, task_context
+from ansible_collections.daytwo.talos.plugins.plugin_utils import (
+    binary,
+    caller,
+    extra_vars,
+    files,
+    host,
+    interrupt,
+    protocol,
+    renewer,
+    role_run,
+    task_context,
+)
 
 PROBE = 'echo; echo "$(uname -s) $(uname -m) ${DAYTWO_TALOS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/daytwo-talos}"'
 
@@ -55,15 +66,28 @@ class BinaryAction(ActionBase):
         if self.MODULE == role_run.START:
             result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
         result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
+        if self.MODULE == role_run.GATES and int(self._roll["wave"]) and not result.get("failed"):
+            self._say(role_run.wave_passed(self._roll, self._host))
         # In check mode the plan stands for the work. Ansible shows a diff only for a task that changed.
         return {**result, "changed": True} if self._task.check_mode and result.get("hops") else result
+
+    def _role_arguments(self) -> dict[str, Any]:
+        """The private arguments that fit a module's words to the role that runs it."""
+        if not self._roll:
+            return {}
+
+        def skipped() -> list[str]:
+            return list(role_run.start(self._roll, self._host).get("selection", {}).get("skip", []))
+
+        described = caller.describe(self._roll["role"], self.MODULE, self._vars, self._variable, skipped)
+        return {"_daytwo_caller": described, "_daytwo_brief": not Display().verbosity}
 
     def _dispatch(self) -> dict[str, Any]:
         connected_locally = self._connection.transport.rpartition(".")[2] == "local"
         on_bastion = bool(self._task.delegate_to) and self._task.delegate_to not in host.CONTROLLER_NAMES and not connected_locally
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
-        arguments = protocol.request(self.MODULE, task_context.arguments(self, environment, on_bastion=on_bastion))
+        arguments = protocol.request(self.MODULE, {**task_context.arguments(self, environment, on_bastion=on_bastion), **self._role_arguments()})
         job = host.job_environment(self._variable)
 
         if on_bastion:
@@ -91,9 +115,12 @@ class BinaryAction(ActionBase):
 
     def _say(self, line: str) -> None:
         interrupt.progress(self._host, line)
-        line = role_run.prefix(self._roll) + line if self._roll else line
         # Progress reaches AWX as events of no host, so the line itself names it.
-        self._show(f"  {line}" if self._host == "localhost" else f"  [{self._host}] {line}")
+        name = self._host
+        if self._roll and name != "localhost" and "talos_clusters" not in self._vars:
+            # The host is one of the cluster's nodes, and seldom the one at hand.
+            name = role_run.start(self._roll, name).get("cluster") or name
+        self._show((role_run.prefix(self._roll) if self._roll else "  ") + ("" if name == "localhost" else f"[{name}] ") + line)
 
     def _show(self, text: str) -> None:
         Display().display(text, stderr=constants.DEFAULT_STDOUT_CALLBACK.endswith(("json", "jsonl")))

@@ -10,8 +10,6 @@ from typing import Any
 
 from ansible import context
 
-PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
-
 # A role's access variables that hold no secret, with the names that every role falls back on.
 ACCESS = {
     "talosconfig": "talosconfig",
@@ -22,11 +20,14 @@ ACCESS = {
 }
 
 # Only these modules offer commands.
-ADVISERS = ("roll_report", "talos_status")
+STATUS = "talos_status"
+ADVISERS = ("roll_report", STATUS)
+# The roles that a status offers to resume without a node.
+RESUMABLE = ("rolling_upgrade", "rolling_reboot", "upgrade_kubernetes")
 
 
-def describe(role: str, module: str, task_vars: Mapping[str, Any], variable: Callable[[str], Any]) -> dict[str, Any]:
-    """The value of _daytwo_caller. `variable` gives a variable's templated value, or None."""
+def describe(role: str, module: str, task_vars: Mapping[str, Any], variable: Callable[[str], Any], skipped: Callable[[], list[str]]) -> dict[str, Any]:
+    """The value of _daytwo_caller. `variable` gives a variable's templated value or None, and `skipped` the nodes that this run skips."""
     caller: dict[str, Any] = {"role": role, "variables": [name for name in task_vars if name.startswith(f"{role}_")]}
     if module not in ADVISERS:
         return caller
@@ -39,7 +40,7 @@ def describe(role: str, module: str, task_vars: Mapping[str, Any], variable: Cal
         return None if re.search(rf"\b{name}\b", inline) else own.get(name)
 
     # A playbook of the user's may set variables that ours would not see.
-    shipped = Path(str(task_vars.get("playbook_dir", ""))).resolve() == PLAYBOOKS
+    shipped = "__daytwo_talos_playbook" in task_vars
     arguments = _flags()
     for suffix, name in ACCESS.items():
         value = variable(f"{role}_{suffix}")
@@ -52,7 +53,7 @@ def describe(role: str, module: str, task_vars: Mapping[str, Any], variable: Cal
     return {
         **caller,
         "arguments": arguments,
-        "skip": _names(variable(f"{role}_skip")),
+        "skip": {**{other: _skipped_by(other, task_vars) for other in RESUMABLE if module == STATUS}, role: skipped()},
         "can_replace": bool(inherited("replace_node_tasks") or inherited("replace_node_terraform_dir")),
     }
 
@@ -80,6 +81,18 @@ def _assignment(name: str, value: Any) -> str:
     return f"{name}={value}" if isinstance(value, str) and re.fullmatch(r"[\w@%+:,./~-]+", value) else json.dumps({name: value})
 
 
-def _names(value: Any) -> list[str]:
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-    return [str(item).strip() for item in items if str(item).strip()]
+def _skipped_by(role: str, task_vars: Mapping[str, Any]) -> list[str]:
+    """The nodes that the play's hosts tell a role to skip, by name or with a yes of their own."""
+    names = []
+    for host in task_vars.get("ansible_play_hosts_all", ()):
+        own = task_vars["hostvars"][host]
+        # Hosts that stand for clusters have nothing to do with each other.
+        if "talos_clusters" in task_vars and host != task_vars["inventory_hostname"]:
+            continue
+        value = own.get(f"{role}_skip") or []
+        for entry in (str(item).strip() for item in (value if isinstance(value, list) else str(value).split(","))):
+            if entry.lower() in ("true", "yes"):
+                names.append(str(own.get("talos_node_name", own.get("ansible_host", host))))
+            elif entry.lower() not in ("", "false", "no"):
+                names.append(entry)
+    return names

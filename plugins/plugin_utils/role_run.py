@@ -18,6 +18,7 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.binary import COLLECT
 START = "talos_run_start"
 REPORT = "roll_report"
 CONFIGS = "talos_config_info"
+GATES = "talos_health"
 
 
 def is_own(task: Any) -> bool:
@@ -25,16 +26,36 @@ def is_own(task: Any) -> bool:
     return Path(task.get_path() or ".").resolve().is_relative_to(COLLECTION / "roles")
 
 
-def results(host: str) -> list[Any]:
-    """The results of the modules that the current role has run on a host."""
-    log = _log(host)
-    return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+def results(host: str, log: str = "roll") -> list[Any]:
+    """The results of the modules that the current role has run on a host. A role without a lock has a log of its own, since a hook may call it."""
+    path = _log(host, log)
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def start(context: Mapping[str, Any], host: str) -> dict[str, Any]:
+    """The result of the task that began the run, or nothing before that."""
+    path = _log(host, context.get("log", "roll"))
+    if not path.exists():
+        return {}
+    with path.open() as log:
+        return dict(json.loads(log.readline() or "{}"))
 
 
 def prefix(context: Mapping[str, Any]) -> str:
     """What goes before a line of progress."""
     wave, waves = str(context["wave"]), str(context["waves"])
     return time.strftime("%H:%M:%S ") + (f"[{wave:>{len(waves)}}/{waves}] " if wave != "0" else "")
+
+
+def wave_passed(context: Mapping[str, Any], host: str) -> str:
+    """The line that ends a wave, with the time left if the waves to come take as long as those so far."""
+    entries, wave, waves = results(host), int(context["wave"]), int(context["waves"])
+    first = next(at for at, entry in enumerate(entries) if entry["wave"])
+    seconds = (entries[-1]["ended"] - entries[first - 1]["ended"]) / wave * (waves - wave)
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if wave >= waves:
+        return "gates pass"
+    return "gates pass; " + (f"about {hours}h{minutes}m left" if hours else f"about {minutes}m left" if minutes else "under a minute left")
 
 
 def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], host: str, show: Callable[[str], None]) -> dict[str, Any]:
@@ -49,14 +70,19 @@ def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], ho
         reason = result.get("failure", result)["reason"]
         return {"failed": True, "changed": False, "reason": reason, "msg": f"{context['role']} failed [{reason}]. The summary above says why."}
 
-    if context["summarised"] and module != REPORT:
-        with _log(host).open("w" if module == START else "a") as log:
-            print(json.dumps({key: value for key, value in protocol.plain(result).items() if key != "diff"}), file=log)
+    if module != REPORT:
+        entry = {key: value for key, value in protocol.plain(result).items() if key != "diff"}
+        with _log(host, context.get("log", "roll")).open("w" if module == START else "a") as log:
+            print(json.dumps({**entry, "module": module, "wave": int(context["wave"]), "ended": time.time()}), file=log)
+
+    # A later task reports what this one found, and how it failed.
+    if context.get("reported_later"):
+        return {**result, "failed": False, "warnings": []}
 
     if result.get("table") and not context["quiet"] and str(context["wave"]) == "0":
         show("\n".join(result["table"]))
 
-    if result.get("failed") and context["summarised"] and module != REPORT:
+    if result.get("failed") and module != REPORT:
         kept = {key: result[key] for key in ("failed", "changed", "reason", "warnings", "diff") if key in result}
         return {**kept, "logged": True, "msg": "The summary below says why."}
 
@@ -76,6 +102,6 @@ def find_hooks(result: dict[str, Any], find: Callable[[str], str]) -> dict[str, 
     return result
 
 
-def _log(host: str) -> Path:
+def _log(host: str, log: str) -> Path:
     # Ansible deletes this folder when it ends.
-    return Path(constants.DEFAULT_LOCAL_TMP, f"daytwo-talos-{hashlib.sha256(host.encode()).hexdigest()[:16]}.jsonl")
+    return Path(constants.DEFAULT_LOCAL_TMP, f"daytwo-talos-{log}-{hashlib.sha256(host.encode()).hexdigest()[:16]}.jsonl")

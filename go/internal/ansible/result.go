@@ -10,6 +10,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/remedy"
+	"daytwo.talos/internal/base/report"
 )
 
 // CommonResult holds the keys that every module returns beside its own.
@@ -122,7 +123,7 @@ func (c *Call) warnings(findings []finding.Finding) []string {
 			label += fmt.Sprintf(", and %d more like it under findings", more)
 		}
 
-		lines = append(lines, fmt.Sprintf("%s [%s]", finding.Shorten(c.secrets.mask(f.String()), longestWarning), label))
+		lines = append(lines, fmt.Sprintf("%s [%s]", finding.Shorten(report.Plain(c.secrets.mask(f.String())), longestWarning), label))
 	}
 
 	if rest := len(firsts) - mostWarnings; rest > 0 {

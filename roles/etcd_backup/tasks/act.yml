@@ -7,5 +7,5 @@
   register: etcd_backup_result
 
 - name: Say what is stored
-  ansible.builtin.debug:
-    msg: "{{ etcd_backup_result.msg }}"
+  daytwo.talos.roll_report:
+    notes: ["{{ etcd_backup_result.msg }}"]

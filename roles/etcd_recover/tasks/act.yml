@@ -14,8 +14,8 @@
   when: not ansible_check_mode
 
 - name: Say what was restored
-  ansible.builtin.debug:
-    msg:
-      result: "{{ etcd_recover_result.msg }}"
-      saved_from_survivors: "{{ etcd_recover_result.salvaged }}"
-      to_be_made_anew: "{{ etcd_recover_result.missing }}"
+  daytwo.talos.roll_report:
+    notes:
+      - "{{ etcd_recover_result.msg }}"
+      - "Saved from the survivors: {{ etcd_recover_result.salvaged | join(', ') or 'nothing' }}"
+      - "To be made anew: {{ etcd_recover_result.missing | join(', ') or 'no node' }}"

@@ -10,5 +10,6 @@
     task_results: "{{ __roll_results }}"
     failure: "{{ __roll_failure }}"
     dest: "{{ __roll_results[0].schedules[roll_name].report | default('') }}"
+    replaces: "{{ roll_failure.report | default('') }}"
   changed_when: false
   register: __roll_summary

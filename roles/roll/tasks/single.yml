@@ -3,6 +3,8 @@
 - name: Note this host's settings
   ansible.builtin.set_fact:
     __roll_single_host: "{{ __roll_this_host }}"
+    __roll_single_started: "{{ now(utc=true, fmt='%Y-%m-%dT%H:%M:%SZ') }}"
+    __roll_single_failure: {}
   no_log: true
 
 - name: Run once for each cluster

@@ -3,8 +3,17 @@
   module_defaults:
     group/daytwo.talos.talos: "{{ roll_settings.access | combine(roll_settings.policy | default({})) }}"
     group/daytwo.talos.k8s: "{{ roll_settings.access }}"
+    daytwo.talos.roll_report: >-
+      {{ roll_settings.access | combine({'operation': roll_name, 'started': __roll_single_started}) }}
   vars:
-    __roll_context: {role: "{{ roll_name }}", wave: 0, waves: 0, summarised: false, quiet: false, stop: false}
+    __roll_context:
+      role: "{{ roll_name }}"
+      log: single
+      wave: 0
+      waves: 0
+      quiet: "{{ __roll_quiet | default(false) }}"
+      stop: "{{ __roll_stop | default(false) }}"
+      reported_later: "{{ __roll_reported_later | default(false) }}"
   block:
     - name: Check the variables, and find the cluster
       daytwo.talos.talos_run_start:
@@ -15,3 +24,21 @@
 
     - name: Act
       ansible.builtin.import_tasks: "{{ __roll_tasks }}/act.yml"
+
+  rescue:
+    - name: Note what failed
+      ansible.builtin.set_fact:
+        __roll_single_failure: >-
+          {{ query('daytwo.talos.run_results', 'single') | last if 'logged' in ansible_failed_result else ansible_failed_result }}
+
+    - name: Keep what the role has to leave after a failure
+      ansible.builtin.import_tasks: "{{ [__roll_tasks ~ '/failed.yml', role_path ~ '/tasks/nothing.yml'] | select('file') | first }}"
+
+    - name: Sum up
+      daytwo.talos.roll_report:
+        failure: "{{ __roll_single_failure }}"
+
+  always:
+    - name: Fail if the role has
+      ansible.builtin.include_tasks: single_stop.yml
+      when: __roll_single_failure | length > 0

@@ -40,6 +40,5 @@ __roll_context:
   role: "{{ roll_name }}"
   wave: "{{ __roll_shown.waves[0].number + roll_wave.number - __roll_plan.hops[0].waves[0].number if roll_wave is defined else 0 }}"
   waves: "{{ __roll_shown.waves[0].of if roll_wave is defined else 0 }}"
-  summarised: true
   quiet: "{{ __roll_quiet | default(false) }}"
   stop: "{{ __roll_stop | default(false) }}"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"daytwo.talos/internal/ansible"
@@ -24,6 +25,8 @@ type rollReportOptions struct {
 	LatestPlan  map[string]any `option:"latest_plan" added:"0.2.0" doc:"The last plan that was made, which shows what another run did while this one waited for the lock."`
 	TaskResults []any          `option:"task_results" doc:"The results of the tasks that followed the plan, in order."`
 	Failure     map[string]any `option:"failure" doc:"The result of the task that failed, if one did."`
+	Notes       []any          `option:"notes" added:"0.2.0" doc:"Further lines for the summary."`
+	Replaces    string         `option:"replaces" added:"0.2.0" doc:"The path of a report of this same run, as in RV(files), to bring up to date instead of writing another."`
 	Dest        string         `option:"dest" path:"true" doc:"Where to write the report, as JSON and as HTML. The files are named after the cluster and the time, and are never overwritten. A folder holds them. Any other path begins their names, and with C(.json) and C(.html) added is also a copy of the newest. Check mode writes nothing."`
 }
 
@@ -71,7 +74,7 @@ var _ = register(ansible.Module[rollReportOptions, rollReportResult]{
 		built := rollreport.Build(run)
 
 		if opts.Dest != "" && !call.Check {
-			result.Files, err = built.Save(opts.Dest)
+			result.Files, err = built.Save(opts.Dest, opts.Replaces)
 		}
 
 		result.Table, result.Stats, result.Next = built.Table(result.Files.HTML), built.Stats(), built.Next
@@ -98,6 +101,10 @@ func (o *rollReportOptions) run(ctx context.Context, call *ansible.Call) (rollre
 	run := rollreport.Run{
 		Operation: o.Operation, Cluster: o.Cluster, Check: call.Check, Outcome: o.Outcome, Caller: call.Caller,
 		Started: time.Time(o.Started).UTC(), Ended: time.Now().UTC().Truncate(time.Millisecond),
+	}
+
+	for _, note := range o.Notes {
+		run.Notes = append(run.Notes, fmt.Sprint(note))
 	}
 
 	err := errors.Join(recast(o.Plan, &run.Plan), recast(o.LatestPlan, &run.LatestPlan), recast(o.TaskResults, &run.Results))
@@ -128,7 +135,7 @@ func (o *rollReportOptions) worthReading(call *ansible.Call, run rollreport.Run)
 
 // readCluster returns nil if the cluster cannot be read, since the summary is wanted all the more then.
 func (o *rollReportOptions) readCluster(ctx context.Context, call *ansible.Call) *status.Status {
-	const briefly = 12 * time.Second
+	const briefly = 15 * time.Second
 
 	o.reportOnly()
 

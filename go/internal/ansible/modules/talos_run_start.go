@@ -10,6 +10,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/hosts"
+	"daytwo.talos/internal/maintenance"
 )
 
 type runStartOptions struct {
@@ -101,6 +102,9 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 		return err
 	}
 
+	skipped := cluster.Selection{Skip: result.Selection["skip"], SkipSelector: ansible.Setting[string](settings, rolesettings.Selection, "skip_selector")}
+	result.Policy["accept"] = append(result.Policy["accept"], acceptSkipped(ctx, connected, skipped)...)
+
 	switch {
 	case result.Idle:
 		result.Table = append(result.Table, "These hosts leave no node to work on.")
@@ -111,6 +115,21 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 	call.Summarize("%s", strings.Join(result.Table, "\n"))
 
 	return call.Tracker.Judge("Nothing was changed.", result.Choice.Findings...)
+}
+
+// acceptSkipped lets every task of the run go on without the skipped nodes that are down.
+func acceptSkipped(ctx context.Context, connected *cluster.Cluster, skipped cluster.Selection) []string {
+	if len(skipped.Skip) == 0 && skipped.SkipSelector == "" {
+		return nil
+	}
+
+	// A cluster that does not answer is left to the plan.
+	listing, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+
+	members, _ := connected.Members(listing)
+
+	return maintenance.AcceptSkipped(ctx, connected, members, skipped)
 }
 
 // briefOrigin leaves a cluster that does not answer to the next task, which may know other ways to it.

@@ -11,6 +11,7 @@ import (
 
 type statusOptions struct {
 	talosAccess
+	ansible.PolicyOptions
 }
 
 type statusResult struct {
@@ -28,6 +29,7 @@ var _ = register(ansible.Module[statusOptions, statusResult]{
 		"It waits for nothing, and answers within O(connect_timeout), which is 20 seconds here unless it is set. " +
 			"A dead node, or Kubernetes being down, is part of the answer. The task fails only if no node can be listed.",
 	},
+	Added:    release020,
 	ReadOnly: true,
 	Examples: `
 - name: See where the cluster stands

@@ -12,8 +12,8 @@ type Caller struct {
 	Role string `json:"role"`
 	// Variables are the names of the role's variables, in full.
 	Variables []string `json:"variables"`
-	// Skip is what the role was told to skip.
-	Skip []string `json:"skip"`
+	// Skip holds, by role, the nodes that it skips already. A flag for one more would replace them.
+	Skip map[string][]string `json:"skip"`
 	// Arguments lead ansible-playbook to the same cluster.
 	Arguments []string `json:"arguments"`
 	// CanReplace is set if those arguments also tell replace_node how to make a machine.
@@ -89,15 +89,19 @@ func (c Caller) Playbook(name string, variables ...string) string {
 
 // SkipFlag is the flag that adds nodes to those that the role skips, or empty if it cannot skip any.
 func (c Caller) SkipFlag(nodes ...string) string {
-	variable := c.Variable("skip")
-	if variable == "" {
+	if c.Variable("skip") == "" {
 		return ""
 	}
 
-	all := slices.Concat(c.Skip, nodes)
+	return c.SkipFlagOf(c.Role, nodes...)
+}
+
+// SkipFlagOf is SkipFlag for another role, which must be able to skip.
+func (c Caller) SkipFlagOf(role string, nodes ...string) string {
+	all := slices.Concat(c.Skip[role], nodes)
 	slices.Sort(all)
 
-	return "-e " + quote(variable+"="+strings.Join(slices.Compact(all), ","))
+	return "-e " + quote(role+"_skip="+strings.Join(slices.Compact(all), ","))
 }
 
 var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

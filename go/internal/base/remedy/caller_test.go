@@ -55,7 +55,7 @@ func TestAShellReadsACommandBackAsItWasMeant(t *testing.T) {
 
 func TestSkippingOneMoreNodeKeepsThoseSkippedAlready(t *testing.T) {
 	caller := role("rolling_reboot", "skip")
-	caller.Skip = []string{"w9"}
+	caller.Skip = map[string][]string{"rolling_reboot": {"w9"}}
 
 	assert.Equal(t, "-e rolling_reboot_skip=w1,w9", caller.SkipFlag("w1"))
 	assert.Empty(t, role("remove_node").SkipFlag("w1"))

@@ -39,23 +39,37 @@ func Save(dest, cluster string, at time.Time, data any, page *template.Template)
 		return Files{}, fmt.Errorf("cannot write the report: %w", err)
 	}
 
+	files, err := Rewrite(dest, stem, data, page)
+	if info, statErr := os.Stat(stem + ".json"); statErr == nil && info.Size() == 0 {
+		err = errors.Join(err, os.Remove(stem+".json"))
+	}
+
+	return files, err
+}
+
+// Rewrite is Save for a run that brings its own report up to date. Saved is a path that Save returned.
+func Rewrite(dest, saved string, data any, page *template.Template) (Files, error) {
+	var earlierErr error
+	if !isFolder(dest) {
+		earlierErr = keepEarlier(dest)
+	}
+
+	if err := Write(saved, data, page); err != nil {
+		return Files{}, err
+	}
+
 	var files Files
 
-	files.JSON, files.HTML = Paths(stem)
+	files.JSON, files.HTML = Paths(saved)
 
-	if err := Write(stem, data, page); err != nil {
-		return Files{}, errors.Join(err, os.Remove(files.JSON))
-	}
-
-	if isFolder(dest) {
+	switch {
+	case earlierErr != nil:
+		return files, fmt.Errorf("cannot keep the earlier report: %w", earlierErr)
+	case isFolder(dest):
 		return files, nil
+	default:
+		return files, Write(dest, data, page)
 	}
-
-	if err := keepEarlier(dest); err != nil {
-		return files, fmt.Errorf("cannot keep the earlier report: %w", err)
-	}
-
-	return files, Write(dest, data, page)
 }
 
 const longestClusterName = 64

@@ -15,12 +15,20 @@ import (
 //go:embed page.html
 var body string
 
-// Save writes the report as JSON and HTML.
-func (r Report) Save(dest string) (report.Files, error) {
-	return report.Save(dest, r.Cluster, r.Started, r, report.Page(body, template.FuncMap{
+// Save writes the report as JSON and HTML. If the run has saved one already, replaces is its path.
+func (r Report) Save(dest, replaces string) (report.Files, error) {
+	if replaces != "" {
+		return report.Rewrite(dest, replaces, r, r.page())
+	}
+
+	return report.Save(dest, r.Cluster, r.Started, r, r.page())
+}
+
+func (r Report) page() *template.Template {
+	return report.Page(body, template.FuncMap{
 		"tone": tone, "phase": phase, "left": r.left, "width": r.width, "ticks": r.ticks, "duration": r.duration, "join": strings.Join,
 		"title": func() string { title, _ := r.verdict(); return title },
-	}))
+	})
 }
 
 func tone(node Node) string {

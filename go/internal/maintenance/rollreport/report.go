@@ -58,6 +58,8 @@ type Run struct {
 	// Status is the cluster after a failure, or nil if it was not read.
 	Status *status.Status
 	Caller remedy.Caller
+	// Notes are what the role has to say beyond its nodes.
+	Notes []string
 }
 
 // Report is the record of one run.
@@ -73,6 +75,7 @@ type Report struct {
 	Reason      string            `json:"reason"`
 	Failure     string            `json:"failure"`
 	FailedNodes []string          `json:"failed_nodes"`
+	Notes       []string          `json:"notes,omitempty"`
 	Next        []status.Advice   `json:"next"`
 	Status      *status.Status    `json:"status,omitempty"`
 	Nodes       []Node            `json:"nodes"`
@@ -85,7 +88,7 @@ type Report struct {
 func Build(run Run) Report {
 	r := Report{
 		Format: Format, Operation: run.Operation, Cluster: run.Cluster, Target: run.Plan.Target, Started: run.Started, Ended: run.Ended,
-		Status: run.Status, Nodes: []Node{}, FailedNodes: []string{},
+		Status: run.Status, Notes: run.Notes, Nodes: []Node{}, FailedNodes: []string{},
 	}
 
 	for _, planned := range run.Plan.Nodes {

@@ -44,7 +44,7 @@ func TestThePageShowsAFailureEscapedAndItsStepsInTime(t *testing.T) {
 	}}
 
 	report, dest := rollreport.Build(run), filepath.Join(t.TempDir(), "new", "report.html")
-	_, err := report.Save(dest)
+	_, err := report.Save(dest, "")
 	require.NoError(t, err)
 	assert.Equal(t, "rolling_upgrade failed after 1m40s. Rolled back: w1. Remaining: w2.", report.Headline())
 

@@ -83,6 +83,8 @@ func (r Report) Table(page string) []string {
 	title, why := r.verdict()
 	lines := slices.Concat(r.nodeTable(), []string{fmt.Sprintf("%-8s %s", strings.ToUpper(r.Outcome), title)}, report.Labelled("Why", why...))
 
+	lines = append(lines, report.Labelled("Result", report.Prose(strings.Join(r.Notes, "\n"))...)...)
+
 	if r.Status != nil {
 		lines = append(lines, report.Labelled("Cluster", report.Joined(r.Health(), ", ")...)...)
 	}

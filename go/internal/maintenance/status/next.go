@@ -90,7 +90,7 @@ func (s Status) Next(caller remedy.Caller) []Advice {
 
 		if len(s.Unreachable()) == 1 {
 			advice = append(advice, s.TakeOut(caller, node)...)
-			advice = append(advice, s.without(node, resume)...)
+			advice = append(advice, s.without(caller, node, resume)...)
 		}
 	}
 
@@ -106,12 +106,12 @@ func (s Status) Next(caller remedy.Caller) []Advice {
 }
 
 // without offers to resume a roll without a dead worker.
-func (s Status) without(node Node, resume Advice) []Advice {
+func (s Status) without(caller remedy.Caller, node Node, resume Advice) []Advice {
 	if resume.Command == "" || node.ControlPlane() || strings.HasSuffix(s.Operation.Kind, "_node") {
 		return nil
 	}
 
-	return []Advice{{Text: "to go on without it", Command: resume.Command + " -e " + s.Operation.Kind + "_skip=" + node.Name}}
+	return []Advice{{Text: "to go on without it", Command: resume.Command + " " + caller.SkipFlagOf(s.Operation.Kind, node.Name)}}
 }
 
 // resume says how to finish what is open. It gives a command only where the record holds all that the command needs.

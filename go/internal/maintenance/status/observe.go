@@ -27,20 +27,16 @@ const DefaultTimeout = 20 * time.Second
 
 // Observe reads the cluster once, within the timeout. What does not answer is part of the status. It fails only if no node can be listed.
 func Observe(ctx context.Context, cl *cluster.Cluster, timeout time.Duration) (Status, error) {
-	// Each stage ends at its share of the time, so that silence in one leaves time for those after it.
-	began := time.Now()
-	until := func(percent time.Duration) (context.Context, context.CancelFunc) {
-		return context.WithDeadline(ctx, began.Add(timeout*percent/100))
+	// Each stage has a share of the time, so that silence in one leaves time for those after it.
+	whole, end := context.WithTimeout(ctx, timeout)
+	defer end()
+
+	stage := func(percent time.Duration) (context.Context, context.CancelFunc) {
+		return context.WithTimeout(whole, timeout*percent/100)
 	}
 
-	listing, endListing := until(40)
+	listing, endListing := stage(40)
 	defer endListing()
-
-	inspecting, endInspecting := until(70)
-	defer endInspecting()
-
-	whole, end := until(95)
-	defer end()
 
 	client, members, kubeErr := kubernetesMembers(listing, cl)
 	if finding.Reason(kubeErr) == cluster.Mismatch {
@@ -51,6 +47,9 @@ func Observe(ctx context.Context, cl *cluster.Cluster, timeout time.Duration) (S
 		status Status
 		group  parallel.Group
 	)
+
+	inspecting, endInspecting := stage(30)
+	defer endInspecting()
 
 	if kubeErr == nil {
 		group.Go(func() error {
@@ -71,7 +70,13 @@ func Observe(ctx context.Context, cl *cluster.Cluster, timeout time.Duration) (S
 
 		return nil
 	})
-	status.readEtcd(whole, cl, status.readNodes(inspecting, cl, members))
+
+	answered := status.readNodes(inspecting, cl, members)
+
+	asking, endAsking := stage(25)
+	defer endAsking()
+
+	status.readEtcd(asking, cl, answered)
 	_ = group.Wait()
 
 	if kubeErr != nil {

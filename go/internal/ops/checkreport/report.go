@@ -28,6 +28,9 @@ type Outcome struct {
 	Findings []finding.Finding `json:"findings"`
 }
 
+// failed is true also of a task whose failure was overridden, as by failed_when.
+func (o Outcome) failed() bool { return o.Failed || o.Reason != "" }
+
 // Results are those of the modules that the check ran. Info, Health and Status are empty for a cluster without Talos.
 type Results struct {
 	Info struct {
@@ -57,7 +60,7 @@ type Results struct {
 func (r Results) Validate() error {
 	judged := func(node forecast.Node) bool { return node.Cordon != "" }
 
-	if !r.Forecast.Failed && !slices.ContainsFunc(r.Forecast.Nodes, judged) {
+	if !r.Forecast.failed() && !slices.ContainsFunc(r.Forecast.Nodes, judged) {
 		return finding.Failf(finding.InvalidArgument,
 			"forecast holds no node's forecast: give the registered result of a k8s_drain_forecast task that was not skipped")
 	}
@@ -150,7 +153,7 @@ func (r Results) skew() []finding.Finding {
 
 // findings makes a blocker of a failure that none explains: a check that could not run has not passed.
 func (o Outcome) findings() []finding.Finding {
-	if !o.Failed || len(finding.Blockers(o.Findings)) > 0 {
+	if !o.failed() || len(finding.Blockers(o.Findings)) > 0 {
 		return o.Findings
 	}
 

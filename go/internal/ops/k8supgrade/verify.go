@@ -22,7 +22,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 		return nil
 	}
 
-	defer r.tracker.Step(move.Node, fmt.Sprintf("wait for %s %s", move.Component, to))()
+	defer r.tracker.Milestone(move.Node, fmt.Sprintf("wait for %s %s", move.Component, to))()
 
 	bounded, cancel := wait.WithTimeout(ctx, r.opts.ComponentTimeout)
 	defer cancel()

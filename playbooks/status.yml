@@ -1,0 +1,8 @@
+---
+- name: Say where a cluster's maintenance stands
+  hosts: "{{ lookup('daytwo.talos.play_hosts').hosts }}"
+  gather_facts: false
+  vars:
+    __daytwo_talos_playbook: true
+  roles:
+    - daytwo.talos.status

@@ -1,0 +1,4 @@
+---
+- name: Read where the cluster stands
+  daytwo.talos.talos_status:
+  register: status_result
