@@ -41,6 +41,7 @@ type returnWait struct {
 	state string
 
 	runningSince  time.Time
+	deadline      time.Time
 	confirmedBoot string
 }
 
@@ -53,7 +54,7 @@ func (s *Session) newReturnWait(disruption operation.Disruption, startTimeout ti
 
 // run returns once the node has reached the phase, or with talos.ErrNoEffect if it never went down.
 func (w *returnWait) run(ctx context.Context) error {
-	w.runningSince = time.Now()
+	w.runningSince, w.deadline = time.Now(), time.Now().Add(w.timeout)
 
 	return wait.Until(ctx, pollInterval, w.timeout, func(ctx context.Context) (bool, string, error) {
 		done, err := w.follow(ctx)
@@ -117,6 +118,7 @@ func (w *returnWait) note(node cluster.Node, phase Phase) {
 	switch phase {
 	case Away:
 		w.say("not answering")
+		w.tracker.Waiting(w.disruption.Node, progress.Wait{State: "no answer", Detail: cause(node.Err), Deadline: w.deadline})
 	case Leaving:
 		w.say(node.Stage)
 	case Booted:
@@ -129,5 +131,17 @@ func (w *returnWait) say(state string) {
 	if state != w.state {
 		w.state = state
 		w.tracker.Sayf("%s: %s", w.disruption.Node, state)
+
+		short, detail, _ := strings.Cut(state, "; ")
+		w.tracker.Waiting(w.disruption.Node, progress.Wait{State: short, Detail: detail, Deadline: w.deadline})
 	}
+}
+
+// cause drops the beginning of an error that only repeats that the node does not answer.
+func cause(err error) string {
+	if _, rest, found := strings.Cut(err.Error(), "does not answer: "); found {
+		return rest
+	}
+
+	return err.Error()
 }

@@ -24,7 +24,7 @@ type PassTasks struct {
 type RollPlanner func(ctx context.Context, subjects []Subject) ([]PassTasks, []finding.Finding, error)
 
 // Preview plans a whole roll and judges all of it. It writes nothing and takes
-// no lock, but does wait for nodes in flight, which would falsify the plan.
+// no lock, but outside check mode waits for nodes in flight, which would falsify the plan.
 func Preview(
 	ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, targets []cluster.Member, opts Options, shape wave.Options, plan RollPlanner,
 ) (Plan, error) {
@@ -39,12 +39,16 @@ func Preview(
 		return Plan{}, err
 	}
 
+	s.planning = true
+
+	// Check mode has not waited for a node that is still down, and shows the rest of the plan beside that blocker.
 	seen, err := s.surveyAtRest(targets)
-	if err != nil {
+	if err != nil && (finding.Reason(err) != NodeNotBack || !cl.Talos.NoWait()) {
 		return Plan{}, err
 	}
 
 	fit, findings := answering(seen.subjects)
+	findings = append(findings, slices.DeleteFunc(tracker.Findings(), func(f finding.Finding) bool { return f.Code != NodeNotBack })...)
 
 	passes, planned, err := plan(ctx, fit)
 	if err != nil {

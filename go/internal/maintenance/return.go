@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/diagnose"
@@ -62,6 +63,10 @@ func (s *Session) settleOne(disruption operation.Disruption) error {
 		Remedy:  "Repair it, roll it back or replace it. To go on without it: accept: [node_not_back:" + disruption.Node + "].",
 	}
 
+	if s.planning {
+		notBack.Remedy = "Repair it, roll it back or replace it. To go on without it: skip: [" + disruption.Node + "]."
+	}
+
 	if slices.Contains(s.opts.Abandon, disruption.Node) {
 		return s.clearDisruption(disruption)
 	}
@@ -72,17 +77,31 @@ func (s *Session) settleOne(disruption operation.Disruption) error {
 		return s.giveUp(disruption)
 	}
 
-	defer s.tracker.Step(disruption.Node, "wait for the "+disruption.Action+" that an earlier run began")()
-
 	waiting := s.newReturnWait(disruption, min(max(startTimeout-time.Since(disruption.Since), watchLimit), startTimeout))
 
 	if slices.Contains(s.opts.Repair, disruption.Node) && disruption.Action != Rollback {
 		waiting.until = Booted
 	}
 
+	noWait := s.opts.Check && s.cluster.Talos.NoWait()
+	if noWait {
+		notBack.Message += " A real run would wait for it."
+
+		// A node that is up needs a moment to show whether its boot lasts.
+		waiting.timeout = startTimeout + watchLimit
+
+		if phase := PhaseOf(disruption, waiting.watcher.read(s.ctx)); phase != NotStarted && phase < waiting.until {
+			return s.tracker.Judge("Nothing was changed.", notBack)
+		}
+	}
+
+	defer s.tracker.Milestone(disruption.Node, "wait for the "+disruption.Action+" that an earlier run began")()
+
 	err := waiting.run(s.ctx)
 
 	switch {
+	case noWait && errors.Is(err, context.DeadlineExceeded):
+		return s.tracker.Judge("Nothing was changed.", notBack)
 	case errors.Is(err, talos.ErrNoEffect):
 		return s.clearDisruption(disruption)
 	case err == nil && waiting.until == Booted:
@@ -127,10 +146,12 @@ func (s *Session) finish(waiting *returnWait, waitErr error) error {
 	returned := Return{Disruption: waiting.disruption, Node: waiting.last, At: time.Now().UTC()}
 
 	if waitErr != nil {
-		returned.Err = fmt.Errorf("%s did not come back from its %s (%w). Last seen: %s.\n%s A rerun waits for it first",
+		returned.Err = fmt.Errorf("%s did not come back from its %s (%w).\nLast seen: %s. %s A rerun waits for it first.",
 			waiting.disruption.Node, waiting.disruption.Action, waitErr, cmp.Or(waiting.state, "still on its old boot"), s.cordonState(waiting.disruption.Node))
 	} else if returned.Err = s.verify(waiting.disruption, waiting.last); returned.Err == nil {
 		s.addReturn(returned)
+		s.tracker.Announcef("%s: back on %s in %s", waiting.disruption.Node,
+			report.Version(waiting.last.Version.String()), report.Duration(time.Since(waiting.disruption.Since)))
 
 		return s.release(waiting.disruption, waiting.last)
 	}
@@ -139,8 +160,8 @@ func (s *Session) finish(waiting *returnWait, waitErr error) error {
 		ctx, cancel := s.cleanUpContext()
 		defer cancel()
 
-		report := diagnose.Node(ctx, s.cluster.Talos.Node(waiting.disruption.Address))
-		returned.Diagnosis, returned.Err = &report, fmt.Errorf("%w\n%s", returned.Err, report)
+		diagnosis := diagnose.Node(ctx, s.cluster.Talos.Node(waiting.disruption.Address))
+		returned.Diagnosis, returned.Err = &diagnosis, fmt.Errorf("%w\n%s", returned.Err, diagnosis)
 	}
 
 	s.addReturn(returned)

@@ -65,6 +65,8 @@ type Session struct {
 	ctx     context.Context //nolint:containedctx // It is the lock's lifetime, which is the session's.
 	lock    *lock.Lock
 	stop    func()
+	// planning is set while a whole roll is planned, in which a node can be skipped.
+	planning bool
 
 	mu      sync.Mutex
 	returns []Return
@@ -190,7 +192,7 @@ func (s *Session) End(err error) error {
 		defer cancel()
 
 		if err := s.lock.Release(ctx); err != nil {
-			s.tracker.Sayf("the lock could not be released, and will lapse by itself: %v", err)
+			s.tracker.Announcef("the lock could not be released, and will lapse by itself: %v", err)
 		}
 	}
 

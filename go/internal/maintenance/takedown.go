@@ -1,13 +1,16 @@
 package maintenance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/k8s/drain"
 	"daytwo.talos/internal/maintenance/lock"
@@ -72,8 +75,15 @@ func (s *Session) TakeDown(tasks ...Task) error {
 		return err
 	}
 
-	if err := s.drain(tasks); err != nil || s.opts.StopAfterDrain {
+	drained, err := s.drain(tasks)
+	if err != nil {
 		return err
+	}
+
+	s.announce(tasks, drained)
+
+	if s.opts.StopAfterDrain {
+		return nil
 	}
 
 	if s.opts.Check {
@@ -114,20 +124,39 @@ func (s *Session) registered(tasks []Task) []string {
 	return names(slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return t.Node.Unregistered }))
 }
 
-func (s *Session) drain(tasks []Task) error {
+// drain returns what it did, in words.
+func (s *Session) drain(tasks []Task) (string, error) {
 	nodes := s.registered(tasks)
 
 	if err := s.Renew(); err != nil || len(nodes) == 0 {
-		return err
+		return "", err
 	}
 
 	if s.opts.SkipDrain {
-		return drain.Remember(s.ctx, s.Kube, s.tracker, nodes, s.opts.Drain)
+		return "", drain.Remember(s.ctx, s.Kube, s.tracker, nodes, s.opts.Drain)
 	}
 
-	_, err := drain.Drain(s.ctx, s.Kube, s.tracker, nodes, s.opts.Drain)
+	drained, err := drain.Drain(s.ctx, s.Kube, s.tracker, nodes, s.opts.Drain)
 
-	return err
+	return "drained (" + report.Count(len(drained.Evicted), "pod") + ")", err
+}
+
+// announce says in one line that the drain is over, and what comes next.
+func (s *Session) announce(tasks []Task, drained string) {
+	task := tasks[0]
+	next := cmp.Or(map[string]string{"upgrade": "upgrading", Reboot: "rebooting", Rollback: "rolling back"}[task.Action], "starting the "+task.Action)
+
+	if task.Installer != "" && !task.Want.Version.IsZero() {
+		next += " to " + report.Version(task.Want.Version.String())
+	}
+
+	if s.opts.StopAfterDrain {
+		next = ""
+	}
+
+	if line := strings.Trim(drained+", "+next, ", "); line != "" && !s.opts.Check {
+		s.tracker.Announcef("%s: %s", strings.Join(names(tasks), ","), line)
+	}
 }
 
 // recordDisruptions writes the intent. It refuses while another disruption is on the record,

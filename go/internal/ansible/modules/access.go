@@ -23,6 +23,9 @@ type sharedAccess struct {
 	KubeconfigContent  string        `option:"kubeconfig_content" secret:"true" doc:"The kubeconfig itself, instead of a path."`
 	ClusterName        string        `option:"cluster_name" added:"0.2.0" doc:"The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name)."`
 	ConnectTimeout     time.Duration `option:"connect_timeout" doc:"How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait."`
+
+	// noWait is set by a module that is to answer at once in a real run too.
+	noWait bool
 }
 
 const (
@@ -57,6 +60,7 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 	connected, err := cluster.Open(cluster.Options{
 		Talos: talos.Options{
 			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, ConnectTimeout: a.patience(),
+			NoWait: call.Check || a.noWait,
 		},
 		Kube: kubeOptions,
 		// The inventory chose the cluster, whatever the shell was last pointed at.

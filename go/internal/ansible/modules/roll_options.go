@@ -120,6 +120,9 @@ func (o planOptions) preview(
 		return err
 	}
 
+	skipped := cluster.Selection{Skip: o.Skip, SkipSelector: o.SkipSelector}
+	call.Tracker.Policy.Accept = append(call.Tracker.Policy.Accept, maintenance.AcceptSkipped(ctx, connected, all, skipped)...)
+
 	planner, err := job(connected, all, &opts)
 	if err != nil {
 		return err

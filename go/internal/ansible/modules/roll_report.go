@@ -138,6 +138,7 @@ func (o *rollReportOptions) readCluster(ctx context.Context, call *ansible.Call)
 	const briefly = 15 * time.Second
 
 	o.reportOnly()
+	o.noWait = true
 
 	connected, err := o.connect(call)
 	if err != nil {

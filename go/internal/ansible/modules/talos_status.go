@@ -43,6 +43,7 @@ var _ = register(ansible.Module[statusOptions, statusResult]{
 `,
 	Run: func(ctx context.Context, call *ansible.Call, opts *statusOptions, result *statusResult) error {
 		opts.ConnectTimeout = cmp.Or(opts.ConnectTimeout, status.DefaultTimeout)
+		opts.noWait = true
 
 		connected, err := opts.connect(call)
 		if err != nil {

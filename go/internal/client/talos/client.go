@@ -27,6 +27,8 @@ type Options struct {
 	Endpoints []string
 	// ConnectTimeout is how long a call waits while no endpoint at all answers. The default is a minute.
 	ConnectTimeout time.Duration
+	// NoWait gives a node a few seconds to answer, once, after which its reads fail at once.
+	NoWait bool
 }
 
 // Client reaches the nodes of one cluster, through whichever endpoint answers.
@@ -34,6 +36,9 @@ type Client struct {
 	credentials    *credentials
 	connectTimeout time.Duration
 	open           func(ctx context.Context, address string) (*client.Client, io.Closer, error)
+	noWait         bool
+	// presences holds a *presence by address.
+	presences sync.Map
 
 	// choosing lets one goroutine look for an endpoint while the others wait for its result.
 	choosing chan struct{}
@@ -53,6 +58,8 @@ func Connect(opts Options) (*Client, error) {
 	}
 
 	c := &Client{credentials: creds, open: creds.open, connectTimeout: cmp.Or(opts.ConnectTimeout, time.Minute), choosing: make(chan struct{}, 1)}
+
+	c.noWait = opts.NoWait
 
 	given, origin := opts.Endpoints, "endpoints"
 	if len(given) == 0 {

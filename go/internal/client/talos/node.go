@@ -51,6 +51,14 @@ func (n Node) Read(ctx context.Context, rpc RPC) error {
 
 // ReadWithin is Read with a deadline of the caller's choosing for each attempt.
 func (n Node) ReadWithin(ctx context.Context, timeout time.Duration, rpc RPC) error {
+	if err := n.requirePresent(ctx); err != nil {
+		return err
+	}
+
+	return n.read(ctx, timeout, rpc)
+}
+
+func (n Node) read(ctx context.Context, timeout time.Duration, rpc RPC) error {
 	for failovers := 0; ; failovers++ {
 		conn, err := n.client.connect(ctx)
 		if err != nil {

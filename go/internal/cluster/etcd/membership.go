@@ -177,12 +177,12 @@ func ReadyToRemove(ctx context.Context, api *talos.Client, tracker *progress.Tra
 func send(ctx context.Context, api *talos.Client, tracker *progress.Tracker, state State, member Member) error {
 	// A learner serves no membership calls, so it is removed from outside even when alive.
 	if member.Alive && !member.Learner {
-		defer tracker.Step(member.Label(), "leave etcd as member "+member.ID)()
+		defer tracker.Milestone(member.Label(), "leave etcd as member "+member.ID)()
 
 		return api.Node(member.Address).EtcdLeave(ctx)
 	}
 
-	defer tracker.Step(member.Label(), "remove etcd member "+member.ID)()
+	defer tracker.Milestone(member.Label(), "remove etcd member "+member.ID)()
 
 	id, err := etcdres.ParseMemberID(member.ID)
 	if err != nil {

@@ -106,7 +106,7 @@ func take(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 	manifest := Manifest{Format: manifestFormat, Cluster: identity, Node: cmp.Or(source.Label(), source.Address, "the endpoint"), EtcdVersion: source.Version}
 
 	if err == nil && !opts.Check {
-		defer tracker.Step(manifest.Node, "save an etcd snapshot")()
+		defer tracker.Milestone(manifest.Node, "save an etcd snapshot")()
 
 		manifest, err = Save(ctx, path, FromMember(cl.Talos.Node(source.Address)), manifest)
 	}

@@ -87,7 +87,7 @@ func (m member) pingEndpoint(ctx context.Context) error {
 }
 
 func (r Request) run(ctx context.Context, machine target, tracker *progress.Tracker, node cluster.Node, guard func(context.Context) error) error {
-	defer tracker.Step(node.Name, r.String())()
+	defer tracker.Milestone(node.Name, r.String())()
 
 	installation, err := machine.installation(ctx)
 	if err != nil {

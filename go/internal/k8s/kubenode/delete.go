@@ -27,7 +27,7 @@ func Get(ctx context.Context, client *kube.Client, name string) (*corev1.Node, e
 
 // Delete removes this very Node, never a later one of its name, and waits until it is gone.
 func Delete(ctx context.Context, client *kube.Client, tracker *progress.Tracker, node *corev1.Node) error {
-	defer tracker.Step(node.Name, "delete the Node")()
+	defer tracker.Milestone(node.Name, "delete the Node")()
 
 	err := kube.Retry(ctx, func(ctx context.Context) error {
 		return client.CoreV1().Nodes().Delete(ctx, node.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(node.UID))})

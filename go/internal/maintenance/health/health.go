@@ -139,7 +139,7 @@ func (w *waiter) wait(ctx, working context.Context) (err error) {
 		}
 
 		// Only a stale reading mends by waiting.
-		hopeless := w.recording && time.Since(began) > startTimeout &&
+		hopeless := (w.Check || w.recording && time.Since(began) > startTimeout) &&
 			slices.ContainsFunc(blockers, func(f finding.Finding) bool { return f.Code != GateStale })
 
 		if !thorough && (hopeless || !w.pause(ctx)) {
@@ -189,7 +189,7 @@ func (w *waiter) narrate(blockers []finding.Finding) {
 		w.soundSince = time.Now()
 
 		if w.Soak > 0 {
-			w.tracker.Sayf("the cluster is sound, and has to stay so for %s", w.Soak)
+			w.tracker.Announcef("the cluster is sound, and has to stay so for %s", w.Soak)
 		}
 	}
 
@@ -219,8 +219,12 @@ func (w *waiter) conclude(ctx context.Context, cause, err error) (Result, error)
 	}
 
 	headline := "The cluster did not become healthy in time."
-	if w.recording {
+
+	switch {
+	case w.recording:
 		headline = "The cluster is not fit to start on, and nothing was changed."
+	case w.Check:
+		headline = "The cluster is not healthy, and check mode does not wait."
 	}
 
 	lines := []string{finding.Refusal(headline, blockers).Error()}

@@ -67,7 +67,7 @@ func Take(ctx context.Context, client *kube.Client, tracker *progress.Tracker, o
 		return l, err
 	}
 
-	defer tracker.Step("", "wait for the lock, held by "+holder.String())()
+	defer tracker.Milestone("", "wait for the lock, held by "+holder.String())()
 
 	waiting := ctx
 

@@ -249,11 +249,11 @@ func (r *run) change(ctx context.Context, j *job) error {
 	case r.opts.Check:
 		return nil
 	case plan.Mode == Try:
-		defer r.tracker.Step(j.node.Name, "try the config for "+r.opts.TryTimeout.String())()
+		defer r.tracker.Milestone(j.node.Name, "try the config for "+r.opts.TryTimeout.String())()
 
 		return j.writer.Try(ctx, plan.Current, plan.Wanted.Active, r.opts.TryTimeout)
 	case plan.Mode == Staged:
-		defer r.tracker.Step(j.node.Name, "stage the config")()
+		defer r.tracker.Milestone(j.node.Name, "stage the config")()
 
 		_, err := j.writer.Stage(ctx, plan.Current, plan.Submitted())
 
@@ -267,7 +267,7 @@ func (r *run) change(ctx context.Context, j *job) error {
 
 // withoutSafetyNet does not insist on hearing from the node again, since the change may be meant to move it.
 func (r *run) withoutSafetyNet(ctx context.Context, j *job) error {
-	defer r.tracker.Step(j.node.Name, "apply the config")()
+	defer r.tracker.Milestone(j.node.Name, "apply the config")()
 
 	err := j.writer.Activate(ctx, j.plan.Current, j.plan.Wanted)
 	if r.opts.SafetyNet || j.plan.Wanted.Saved != nil || !errors.Is(err, machineconfig.ErrNotReadBack) || finding.Reason(err) != finding.Unreachable {

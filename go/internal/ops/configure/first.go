@@ -62,7 +62,7 @@ func ApplyFirst(ctx context.Context, tracker *progress.Tracker, address string, 
 		return outcome, nil
 	}
 
-	defer tracker.Step(address, "apply the first config")()
+	defer tracker.Milestone(address, "apply the first config")()
 
 	err := talos.GuardedWrite{
 		Guard: func(ctx context.Context) error {

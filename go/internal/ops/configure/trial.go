@@ -85,7 +85,7 @@ func (r *run) withSafetyNet(ctx context.Context, j *job) error {
 		return err
 	}
 
-	done := r.tracker.Step(j.node.Name, "try the config")
+	done := r.tracker.Milestone(j.node.Name, "try the config")
 	due := time.Now().Add(r.opts.TryTimeout)
 
 	if err := j.writer.Try(ctx, j.plan.Current, j.plan.Wanted.Active, r.opts.TryTimeout); err != nil {
@@ -147,7 +147,7 @@ func (r *run) watchTrial(ctx context.Context, j *job, earlier problems, due time
 }
 
 func (r *run) awaitRevert(ctx context.Context, j *job, harm string, due time.Time) error {
-	defer r.tracker.Step(j.node.Name, "wait for the node to revert the config")()
+	defer r.tracker.Milestone(j.node.Name, "wait for the node to revert the config")()
 
 	var now machineconfig.State
 

@@ -73,7 +73,7 @@ func (r *run) markRestored(ctx context.Context) error {
 		return errors.New("no node issued a kubeconfig")
 	}
 
-	defer r.tracker.Step("", "wait for Kubernetes")()
+	defer r.tracker.Milestone("", "wait for Kubernetes")()
 
 	_, err := operation.Update(ctx, r.kube, func(record *operation.Record) error {
 		record.Operation, record.Disruptions = nil, nil

@@ -30,7 +30,7 @@ const (
 )
 
 func (r *run) restore(ctx context.Context, node Node) error {
-	defer r.tracker.Step(node.Name, "restore the snapshot")()
+	defer r.tracker.Milestone(node.Name, "restore the snapshot")()
 
 	api := r.cluster.Talos.Node(node.Address)
 	guard := func(ctx context.Context) error { return r.guardRestore(ctx, node) }

@@ -42,7 +42,7 @@ func (r *run) salvage(ctx context.Context, survivors []Node, folder string) erro
 }
 
 func (r *run) salvageOne(ctx context.Context, node Node, path string) (manifest snapshot.Manifest, err error) {
-	defer r.tracker.Step(node.Name, "save its etcd data")()
+	defer r.tracker.Milestone(node.Name, "save its etcd data")()
 
 	api := r.cluster.Talos.Node(node.Address)
 

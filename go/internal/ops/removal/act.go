@@ -136,7 +136,7 @@ func (r *run) drain(ctx context.Context, plan NodePlan) error {
 		return nil
 	}
 
-	defer r.tracker.Step(plan.Name, "drain what can be drained")()
+	defer r.tracker.Milestone(plan.Name, "drain what can be drained")()
 
 	// Its blockers must not become this run's.
 	own := r.tracker.Aside()

@@ -45,7 +45,7 @@ func (r *Run) Boot(ctx context.Context) error {
 			}
 		}
 
-		defer r.tracker.Step(r.journal.Name, "wait for the new machine")()
+		defer r.tracker.Milestone(r.journal.Name, "wait for the new machine")()
 
 		state, err := r.await(ctx, func(s State) string {
 			if s.Unconfigured || s.Machine.Err == nil {
@@ -73,7 +73,7 @@ func (r *Run) joined(ctx context.Context) (State, error) {
 		return State{}, finding.Failf(OutOfOrder, "%s has not been seen to boot: the step boot comes first", r.journal.Name)
 	}
 
-	defer r.tracker.Step(r.journal.Name, "wait for it to join")()
+	defer r.tracker.Milestone(r.journal.Name, "wait for it to join")()
 
 	state, err := r.await(ctx, r.journal.Awaited)
 

@@ -12,7 +12,7 @@ import (
 
 // awaitInterrupted gives the machine of an interrupted recreation time to show itself. One that never does holds nothing.
 func (r *Run) awaitInterrupted(ctx context.Context) error {
-	defer r.tracker.Step(r.journal.Name, "wait in case the interrupted run did make the machine")()
+	defer r.tracker.Milestone(r.journal.Name, "wait in case the interrupted run did make the machine")()
 
 	began := time.Now()
 

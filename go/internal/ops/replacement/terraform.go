@@ -46,7 +46,7 @@ func (r *Run) applyTerraform(ctx context.Context) error {
 		return err
 	}
 
-	defer r.tracker.Step(r.journal.Name, "apply the plan")()
+	defer r.tracker.Milestone(r.journal.Name, "apply the plan")()
 
 	r.tracker.MarkChanged()
 
