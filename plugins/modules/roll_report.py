@@ -51,6 +51,17 @@ options:
     description:
       - The result of the task that failed, if one did.
     type: dict
+  notes:
+    description:
+      - Further lines for the summary.
+    type: list
+    elements: raw
+    version_added: 0.2.0
+  replaces:
+    description:
+      - The path of a report of this same run, as in RV(files), to bring up to date instead of writing another.
+    type: str
+    version_added: 0.2.0
   dest:
     description:
       - Where to write the report, as JSON and as HTML. The files are named after the cluster and the time, and are never overwritten. A folder holds them. Any other path begins their names, and with C(.json) and C(.html) added is also a copy of the newest. Check mode writes nothing.

@@ -6,11 +6,13 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: talos_status
 short_description: Say where a cluster's maintenance stands
+version_added: 0.2.0
 description:
   - Reads what is half done, who holds the lock, which nodes are in flight, the versions and the cordons, and says how to go on.
   - It waits for nothing, and answers within O(connect_timeout), which is 20 seconds here unless it is set. A dead node, or Kubernetes being down, is part of the answer. The task fails only if no node can be listed.
 extends_documentation_fragment:
   - daytwo.talos.talos_access
+  - daytwo.talos.policy
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.

@@ -38,6 +38,8 @@ class BinaryAction(ActionBase):
     # The options that name input files, and the kind of each.
     FILES: Mapping[str, Any] = {}
 
+    _has_spoken = False
+
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         # ansible-core 2.15.2 ignores this as a class attribute.
         self._supports_async = True
@@ -66,8 +68,6 @@ class BinaryAction(ActionBase):
         if self.MODULE == role_run.START:
             result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
         result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
-        if self.MODULE == role_run.GATES and int(self._roll["wave"]) and not result.get("failed"):
-            self._say(role_run.wave_passed(self._roll, self._host))
         # In check mode the plan stands for the work. Ansible shows a diff only for a task that changed.
         return {**result, "changed": True} if self._task.check_mode and result.get("hops") else result
 
@@ -115,6 +115,9 @@ class BinaryAction(ActionBase):
 
     def _say(self, line: str) -> None:
         interrupt.progress(self._host, line)
+        if self._roll and not self._has_spoken:
+            line += role_run.time_left(self._roll, self._host)
+        self._has_spoken = True
         # Progress reaches AWX as events of no host, so the line itself names it.
         name = self._host
         if self._roll and name != "localhost" and "talos_clusters" not in self._vars:

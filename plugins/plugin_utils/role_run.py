@@ -18,7 +18,6 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.binary import COLLECT
 START = "talos_run_start"
 REPORT = "roll_report"
 CONFIGS = "talos_config_info"
-GATES = "talos_health"
 
 
 def is_own(task: Any) -> bool:
@@ -47,15 +46,17 @@ def prefix(context: Mapping[str, Any]) -> str:
     return time.strftime("%H:%M:%S ") + (f"[{wave:>{len(waves)}}/{waves}] " if wave != "0" else "")
 
 
-def wave_passed(context: Mapping[str, Any], host: str) -> str:
-    """The line that ends a wave, with the time left if the waves to come take as long as those so far."""
-    entries, wave, waves = results(host), int(context["wave"]), int(context["waves"])
-    first = next(at for at, entry in enumerate(entries) if entry["wave"])
-    seconds = (entries[-1]["ended"] - entries[first - 1]["ended"]) / wave * (waves - wave)
+def time_left(context: Mapping[str, Any], host: str) -> str:
+    """What to add to a wave's first line: how long the rest takes, if it goes as the waves so far did."""
+    wave, waves = int(context["wave"]), int(context["waves"])
+    entries = results(host) if wave > 1 else []
+    first = next((at for at, entry in enumerate(entries) if entry["wave"]), 0)
+    if not first or entries[-1]["wave"] == wave:
+        return ""
+
+    seconds = (entries[-1]["ended"] - entries[first - 1]["ended"]) / (wave - 1) * (waves - wave + 1)
     hours, minutes = divmod(round(seconds / 60), 60)
-    if wave >= waves:
-        return "gates pass"
-    return "gates pass; " + (f"about {hours}h{minutes}m left" if hours else f"about {minutes}m left" if minutes else "under a minute left")
+    return f"; about {hours}h{minutes}m left" if hours else f"; about {minutes}m left" if minutes else ""
 
 
 def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], host: str, show: Callable[[str], None]) -> dict[str, Any]:

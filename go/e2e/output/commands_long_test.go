@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +29,8 @@ func file(t *testing.T, name string, content any) string {
 }
 
 func TestTheCommandsOfferedForADeadWorkerWork(t *testing.T) {
+	t.Parallel()
+
 	lab := labtest.Start(t, labtest.Options{ControlPlanes: 1, Workers: 3, Talos: "v1.8.3"})
 	failed := loseInUpgrade(t, lab, "w1")
 
@@ -43,6 +46,8 @@ func TestTheCommandsOfferedForADeadWorkerWork(t *testing.T) {
 }
 
 func TestTheCommandsOfferedForADeadControlPlaneNodeWork(t *testing.T) {
+	t.Parallel()
+
 	lab := labtest.Start(t, labtest.Options{ControlPlanes: 3, Workers: 1, Talos: "v1.8.3"})
 	site := file(t, "site.json", args{
 		"replace_node_tasks": labtest.Path("tests/integration/etcd/recreate.yml"), "lab_binary": labtest.LabBinary(), "lab_dir": lab.Dir,
@@ -62,6 +67,8 @@ func TestTheCommandsOfferedForADeadControlPlaneNodeWork(t *testing.T) {
 }
 
 func TestStatusNamesTheLocksHolderAndAnswersWithKubernetesDown(t *testing.T) {
+	t.Parallel()
+
 	lab := labtest.Start(t, labtest.Options{ControlPlanes: 1, Workers: 1, Talos: "v1.8.3"})
 	token := lab.Module(t, "k8s_maintenance_lock", args{"operation": "rolling_reboot", "lock_duration": "1h"}).OK(t).Get("lock_token")
 	require.NotEmpty(t, token)
@@ -84,6 +91,8 @@ func TestStatusNamesTheLocksHolderAndAnswersWithKubernetesDown(t *testing.T) {
 }
 
 func TestACheckOfSeveralClustersGoesOnPastABadOneAndFailsAtTheEnd(t *testing.T) {
+	t.Parallel()
+
 	lab, reports := labtest.Start(t, labtest.Options{}), t.TempDir()
 	inventory := file(t, "clusters.json", args{"clusters": args{"hosts": args{
 		"bad":  args{"talosconfig": filepath.Join(reports, "missing")},
@@ -95,4 +104,32 @@ func TestACheckOfSeveralClustersGoesOnPastABadOneAndFailsAtTheEnd(t *testing.T) 
 	assert.Regexp(t, `(?s)bad: Not ready for maintenance.*good: Ready for maintenance`, output.Stdout)
 	assert.FileExists(t, reports+"/check-bad.html")
 	assert.FileExists(t, reports+"/check-good.html")
+}
+
+func TestCheckModeAndStatusDoNotWaitForASilentNode(t *testing.T) {
+	t.Parallel()
+
+	lab := labtest.Start(t, labtest.Options{ControlPlanes: 1, Workers: 1, Talos: "v1.8.3"})
+	lab.Fault(t, "w1", "never-ready")
+	lab.Module(t, "talos_upgrade", args{"nodes": "w1", "version": target, "reboot_timeout": "5s"}).Fails(t, "timeout")
+	lab.Fault(t, "w1", "talos-silent")
+
+	assert.Contains(t, paste(t, command(lab, upgrade+" --check", "talos_version="+target, "rolling_upgrade_reboot_timeout=1h")).Stdout, "[node_not_back]")
+	assert.Contains(t, paste(t, command(lab, "daytwo.talos.status")).Stdout, "w1: upgrade from 1.8.3 to 1.9.6 in flight")
+	assert.Contains(t, lab.Module(t, "talos_health", labtest.Check(args{"timeout": "1h"})).Msg, "check mode does not wait")
+}
+
+func TestTheEtcdRolesEndWithAPlainSummaryAndExplainAFailureOnce(t *testing.T) {
+	t.Parallel()
+
+	lab, backups := labtest.Start(t, labtest.Options{}), t.TempDir()
+
+	saved := paste(t, command(lab, "daytwo.talos.etcd_backup", "etcd_backup_dest="+backups))
+	require.Zero(t, saved.Code)
+	assert.Regexp(t, `(?m)^FINISHED etcd_backup.*\n  Result   \S`, saved.Stdout)
+
+	refused := paste(t, command(lab, "daytwo.talos.etcd_recover", "etcd_recover_confirm=lab", "etcd_recover_src="+backups+"/absent.snapshot"))
+	require.NotZero(t, refused.Code)
+	assert.Regexp(t, `(?m)^FAILED   `, refused.Stdout)
+	assert.Len(t, regexp.MustCompile(`(?m)^.*absent\.snapshot.*\[\w+\]$`).FindAllString(refused.String(), -1), 1)
 }

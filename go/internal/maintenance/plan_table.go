@@ -35,8 +35,12 @@ func (p *Plan) table() []string {
 	}
 
 	for _, node := range p.Nodes {
-		if node.Status == Unchanged {
-			rows = append(rows, []string{"-", node.Name, node.Role, "none", cmp.Or(node.From, "unknown"), cmp.Or(node.From, "-")})
+		switch {
+		case node.Status != Unchanged:
+		case node.From == "":
+			rows = append(rows, []string{"-", node.Name, node.Role, "unknown", "unknown", "-"})
+		default:
+			rows = append(rows, []string{"-", node.Name, node.Role, "none", node.From, node.From})
 		}
 	}
 

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,7 +78,7 @@ var _ = register(ansible.Module[rollReportOptions, rollReportResult]{
 			result.Files, err = built.Save(opts.Dest, opts.Replaces)
 		}
 
-		result.Table, result.Stats, result.Next = built.Table(result.Files.HTML), built.Stats(), built.Next
+		result.Table, result.Stats, result.Next = built.Table(cmp.Or(result.Files.HTML, run.OwnPage())), built.Stats(), built.Next
 		call.Summarize("%s", built.Message())
 
 		if built.Outcome != rollreport.Failed {

@@ -97,7 +97,12 @@ func (t *Tracker) reminderLines(now time.Time) []string {
 			line += " (" + report.Plain(wait.Detail) + ")"
 		}
 
-		lines = append(lines, line+"; giving up at "+wait.Deadline.Format("15:04"))
+		format := "15:04"
+		if wait.Deadline.Sub(now) < reminderInterval {
+			format = time.TimeOnly
+		}
+
+		lines = append(lines, line+"; giving up at "+wait.Deadline.Format(format))
 	}
 
 	if len(lines) > 0 {

@@ -41,7 +41,7 @@ func replay(planned maintenance.Outcome, run Run) Node {
 	n := Node{Outcome: planned, Steps: []progress.Step{}, wantKubernetes: lastKubernetesVersion(planned.Name, run)}
 	n.noteSilence(run.Plan)
 
-	// The latest plan is older than the results of its own waves, and than no other that can be told apart.
+	// The results may hold this plan again in its place. Taking it first lets those of its waves outrank it.
 	if run.LatestPlan.Nodes != nil {
 		n.apply(run.LatestPlan, true)
 	}
@@ -143,7 +143,11 @@ func (n *Node) noteSilence(result TaskResult) {
 func (n *Node) conclude(run Run) {
 	// A role finishes only when each wave was seen to succeed.
 	if run.Outcome == Finished && run.Failure == nil && !run.Check && n.Status == maintenance.Pending {
-		n.Status, n.Version, n.KubernetesVersion, n.Unreachable = maintenance.Done, cmp.Or(n.To, n.Version), n.wantKubernetes, false
+		n.Status, n.KubernetesVersion, n.Unreachable = maintenance.Done, n.wantKubernetes, false
+
+		if !n.touched {
+			n.Version = cmp.Or(n.To, n.Version)
+		}
 	}
 
 	if run.Status != nil {

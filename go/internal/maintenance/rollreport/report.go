@@ -10,6 +10,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/remedy"
+	"daytwo.talos/internal/base/report"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/status"
 )
@@ -34,6 +35,8 @@ type TaskResult struct {
 	Findings []finding.Finding     `json:"findings"`
 	Reason   string                `json:"reason"`
 	Msg      any                   `json:"msg"`
+	// Report is the JSON file of a report that the module wrote itself, as a replacement does.
+	Report string `json:"report"`
 
 	// Only the restore of a config has this.
 	Restored []string `json:"restored"`
@@ -60,6 +63,17 @@ type Run struct {
 	Caller remedy.Caller
 	// Notes are what the role has to say beyond its nodes.
 	Notes []string
+}
+
+// OwnPage is the page of the last report that one of the run's modules wrote, if any did.
+func (run Run) OwnPage() (page string) {
+	for _, result := range run.Results {
+		if result.Report != "" {
+			_, page = report.Paths(result.Report)
+		}
+	}
+
+	return page
 }
 
 // Report is the record of one run.

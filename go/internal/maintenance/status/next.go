@@ -131,7 +131,7 @@ func (s Status) resume(caller remedy.Caller) (Advice, bool) {
 		advice.Command = caller.Playbook(open.Kind)
 	case open.Target != "" && (open.Kind == "rolling_upgrade" || open.Kind == "upgrade_kubernetes"):
 		advice.Command = caller.Playbook(open.Kind, open.Kind+"_version="+open.Target)
-	case open.Kind == "remove_node", open.Kind == "replace_node" && caller.CanReplace:
+	case open.Kind == "remove_node" && open.Target != "", open.Kind == "replace_node" && caller.CanReplace:
 		advice.Command = caller.Playbook(open.Kind, open.Kind+"_name="+open.Target)
 	default:
 		advice.Text += ", run " + open.Kind + " again with the same variables"
