@@ -67,7 +67,7 @@ class BinaryAction(ActionBase):
     def _conclude(self, result: dict[str, Any]) -> dict[str, Any]:
         if self.MODULE == role_run.START:
             result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
-        result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show)
+        result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show_table)
         # In check mode the plan stands for the work. Ansible shows a diff only for a task that changed.
         return {**result, "changed": True} if self._task.check_mode and result.get("hops") else result
 
@@ -124,6 +124,10 @@ class BinaryAction(ActionBase):
             # The host is one of the cluster's nodes, and seldom the one at hand.
             name = role_run.start(self._roll, name).get("cluster") or name
         self._show((role_run.prefix(self._roll) if self._roll else "  ") + ("" if name == "localhost" else f"[{name}] ") + line)
+
+    def _show_table(self, text: str) -> None:
+        # Several clusters may be at the same task.
+        self._show(f"[{self._host}]\n{text}" if "talos_clusters" in self._vars else text)
 
     def _show(self, text: str) -> None:
         Display().display(text, stderr=constants.DEFAULT_STDOUT_CALLBACK.endswith(("json", "jsonl")))

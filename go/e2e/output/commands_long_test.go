@@ -101,7 +101,8 @@ func TestACheckOfSeveralClustersGoesOnPastABadOneAndFailsAtTheEnd(t *testing.T) 
 
 	output := paste(t, "ansible-playbook daytwo.talos.maintenance_check -i "+inventory+" -e talos_clusters=clusters -e maintenance_check_report="+reports+"/check")
 	require.NotZero(t, output.Code)
-	assert.Regexp(t, `(?s)bad: Not ready for maintenance.*good: Ready for maintenance`, output.Stdout)
+	assert.Regexp(t, `(?m)^\[bad\]\nFAILED .*\[credentials\]$`, output.Stdout)
+	assert.Contains(t, output.Stdout, "good: Ready for maintenance")
 	assert.FileExists(t, reports+"/check-bad.html")
 	assert.FileExists(t, reports+"/check-good.html")
 }

@@ -31,8 +31,8 @@ func Check(settings ansible.Settings, checkMode bool) error {
 	}
 
 	if !checkMode {
-		note("%w", report.CheckWritable(ansible.Setting[string](settings, Schedule, "report")))
-		note("%w", report.CheckWritable(ansible.Setting[string](settings, Request, "report")))
+		note("report: %w", report.CheckWritable(ansible.Setting[string](settings, Schedule, "report")))
+		note("report: %w", report.CheckWritable(ansible.Setting[string](settings, Request, "report")))
 
 		if dest := ansible.Setting[string](settings, Schedule, "snapshot_dest"); dest != "" && report.CheckWritable(dest+"/") != nil {
 			note("snapshot_dest: %w", fmt.Errorf("cannot write to %s. Nothing was changed", dest))
