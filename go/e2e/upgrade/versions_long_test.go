@@ -45,7 +45,7 @@ func TestAFailedWaveIsRolledBackOnlyWhileEtcdCanGoBack(t *testing.T) {
 	}
 
 	s.step(t, "the first member goes back", func(t *testing.T) {
-		failing(t, "cp2").Fails(t, "Rolled back: cp2")
+		failing(t, "cp2").Fails(t, "rolled_back")
 		s.requireRunning(t, "v1.10.9", "cp2")
 	})
 
