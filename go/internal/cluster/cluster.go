@@ -26,6 +26,8 @@ type Options struct {
 	KubeMayBeForeign bool
 	// Mask, if set, is told of each secret that is loaded on the way.
 	Mask func(secrets ...string)
+	// Judge, if set, is given the findings about which machines the cluster has, and may refuse them.
+	Judge func(findings ...finding.Finding) error
 }
 
 // Cluster holds the two clients.
@@ -40,6 +42,10 @@ type Cluster struct {
 	kube    *kube.Client
 	reached bool
 	kubeErr error
+
+	joining sync.Mutex
+	// nodeless is nil until it has been read.
+	nodeless *[]nodeless
 }
 
 // Open loads the credentials. It dials nothing.
@@ -48,6 +54,10 @@ func Open(opts Options) (*Cluster, error) {
 
 	if opts.Mask == nil {
 		opts.Mask = func(...string) {}
+	}
+
+	if opts.Judge == nil {
+		opts.Judge = func(...finding.Finding) error { return nil }
 	}
 
 	client, err := talos.Connect(opts.Talos)

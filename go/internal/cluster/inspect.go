@@ -35,8 +35,6 @@ type Node struct {
 	// Factory is the host of the factory that built the image, if the image says so.
 	Factory    string
 	Extensions []Extension
-	// Unregistered is set for a node that is configured not to join Kubernetes.
-	Unregistered bool
 }
 
 // Extension is an installed system extension.

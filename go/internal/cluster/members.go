@@ -26,6 +26,8 @@ type Member struct {
 	ControlPlane bool
 	// Object is the Kubernetes Node as it was when listed, or nil.
 	Object *corev1.Node
+	// Unregistered is set for a node that is configured not to join Kubernetes, and so has no Node.
+	Unregistered bool
 }
 
 // Role is the Talos machine type.
@@ -56,24 +58,32 @@ func ControlPlanes(members []Member) []Member {
 	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return !m.ControlPlane })
 }
 
-// Members lists the cluster's Talos nodes, control plane first. They come from
-// Kubernetes, or while that is down from Talos's discovery and the talosconfig.
+// Members lists the cluster's Talos nodes, control plane first. They are those of Join,
+// or while Kubernetes is down those of Talos's discovery and the talosconfig.
 func (c *Cluster) Members(ctx context.Context) ([]Member, error) {
+	members, _, err := c.membersAndLeftOut(ctx)
+
+	return members, err
+}
+
+func (c *Cluster) membersAndLeftOut(ctx context.Context) (members []Member, leftOut []finding.Finding, err error) {
+	var nodes []corev1.Node
+
 	client, err := c.Kube(ctx)
-	if errors.Is(err, ErrKubernetesDown) {
-		return c.TalosMembers(ctx)
+	if err == nil {
+		nodes, err = client.NodesWithin(ctx, c.opts.Talos.ConnectTimeout)
 	}
 
-	if err != nil {
-		return nil, err
-	}
+	switch {
+	case errors.Is(err, ErrKubernetesDown), client != nil && finding.Reason(err) == finding.Unreachable, err == nil && len(nodes) == 0:
+		members, err = c.TalosMembers(ctx)
 
-	nodes, err := client.NodesWithin(ctx, c.opts.Talos.ConnectTimeout)
-	if finding.Reason(err) == finding.Unreachable || err == nil && len(nodes) == 0 {
-		return c.TalosMembers(ctx)
+		return members, nil, err
+	case err != nil:
+		return nil, nil, err
+	default:
+		return c.Join(ctx, nodes)
 	}
-
-	return MembersOf(nodes), err
 }
 
 // TalosMembers is Members without Kubernetes.
@@ -104,7 +114,8 @@ func (c *Cluster) TalosMembers(ctx context.Context) ([]Member, error) {
 }
 
 // Resolve finds the members that addresses or Kubernetes node names stand for,
-// each once and in the order given. With none given it returns them all.
+// each once and in the order given. With none given it returns them all,
+// and has Options.Judge judge the machines that are left out.
 func (c *Cluster) Resolve(ctx context.Context, given []string) ([]Member, error) {
 	hosts := make([]string, len(given))
 
@@ -122,9 +133,13 @@ func (c *Cluster) Resolve(ctx context.Context, given []string) ([]Member, error)
 		}
 	}
 
-	members, err := c.Members(ctx)
-	if err != nil || len(given) == 0 {
-		return members, err
+	members, leftOut, err := c.membersAndLeftOut(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	if len(given) == 0 {
+		return members, c.opts.Judge(leftOut...)
 	}
 
 	var resolved []Member

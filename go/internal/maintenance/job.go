@@ -46,17 +46,17 @@ func (s Subject) Keeps() operation.Image {
 // it may run before the lock is taken, and again under it.
 type Planner func(ctx context.Context, subjects []Subject) ([]Task, []finding.Finding, error)
 
-// survey is the cluster at one moment.
-type survey struct {
+// observation is the cluster at one moment.
+type observation struct {
 	record   operation.Record
 	members  []cluster.Member
 	subjects []Subject
 }
 
-func (s *Session) survey(targets []cluster.Member) (survey, error) {
+func (s *Session) observe(targets []cluster.Member) (observation, error) {
 	members, err := s.cluster.Members(s.ctx)
 	if err != nil {
-		return survey{}, err
+		return observation{}, err
 	}
 
 	fresh := slices.Clone(targets)
@@ -71,7 +71,7 @@ func (s *Session) survey(targets []cluster.Member) (survey, error) {
 
 	// The record is read last, so that it explains any node that was seen going down.
 	record, err := s.record()
-	seen := survey{record: record, members: members}
+	seen := observation{record: record, members: members}
 
 	for _, node := range nodes {
 		seen.subjects = append(seen.subjects, s.subject(node, record))

@@ -24,7 +24,7 @@ type PassTasks struct {
 type RollPlanner func(ctx context.Context, subjects []Subject) ([]PassTasks, []finding.Finding, error)
 
 // Preview plans a whole roll and judges all of it. It writes nothing and takes
-// no lock, but outside check mode waits for nodes in flight, which would falsify the plan.
+// no lock, but outside check mode waits for disrupted nodes, which would falsify the plan.
 func Preview(
 	ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, targets []cluster.Member, opts Options, shape wave.Options, plan RollPlanner,
 ) (Plan, error) {
@@ -42,7 +42,7 @@ func Preview(
 	s.planning = true
 
 	// Check mode has not waited for a node that is still down, and shows the rest of the plan beside that blocker.
-	seen, err := s.surveyAtRest(targets)
+	seen, err := s.observeAtRest(targets)
 	if err != nil && (finding.Reason(err) != NodeNotBack || !cl.Talos.NoWait()) {
 		return Plan{}, err
 	}
@@ -115,15 +115,15 @@ func Preview(
 	return result, tracker.Judge("The roll cannot start, and nothing was changed.", append(findings, planned...)...)
 }
 
-// surveyAtRest surveys once every flight on the record has been waited for.
-func (s *Session) surveyAtRest(targets []cluster.Member) (survey, error) {
+// observeAtRest observes once every disruption on the record has been waited for.
+func (s *Session) observeAtRest(targets []cluster.Member) (observation, error) {
 	var waited []operation.Disruption
 
 	for {
-		seen, err := s.survey(targets)
+		seen, err := s.observe(targets)
 
-		fresh := slices.ContainsFunc(seen.record.Disruptions, func(flight operation.Disruption) bool {
-			return !slices.ContainsFunc(waited, func(w operation.Disruption) bool { return w.Node == flight.Node && w.Since.Equal(flight.Since) })
+		fresh := slices.ContainsFunc(seen.record.Disruptions, func(disruption operation.Disruption) bool {
+			return !slices.ContainsFunc(waited, func(w operation.Disruption) bool { return w.Node == disruption.Node && w.Since.Equal(disruption.Since) })
 		})
 		if err != nil || !fresh {
 			return seen, err

@@ -42,11 +42,11 @@ type run struct {
 	shape   wave.Options
 	planner Planner
 
-	seen     survey
+	seen     observation
 	tasks    []Task
 	findings []finding.Finding
 	released []Subject
-	// cleared is set once the pre-flight has passed.
+	// cleared is set once the pre-disruption has passed.
 	cleared bool
 }
 
@@ -60,7 +60,7 @@ func (r *run) assess(_ context.Context, locked *Session) (Assessment, error) {
 		return Assessment{}, err
 	}
 
-	// The pre-flight reports these findings together with its own.
+	// The pre-disruption reports these findings together with its own.
 	if locked != nil {
 		return Assessment{Changes: true}, nil
 	}
@@ -90,7 +90,7 @@ func (r *run) act(context.Context, *Session) error {
 }
 
 func (r *run) plan() (err error) {
-	if r.seen, err = r.survey(r.targets); err != nil {
+	if r.seen, err = r.observe(r.targets); err != nil {
 		return err
 	}
 

@@ -29,20 +29,20 @@ type sharedAccess struct {
 }
 
 const (
-	actingPatience    = time.Minute
-	reportingPatience = 10 * time.Second
+	actingConnectTimeout    = time.Minute
+	reportingConnectTimeout = 10 * time.Second
 )
 
 // reportOnly makes a module give up sooner on an API that is down, unless the user said otherwise.
 func (a *sharedAccess) reportOnly() {
 	if a.ConnectTimeout == 0 {
-		a.ConnectTimeout = reportingPatience
+		a.ConnectTimeout = reportingConnectTimeout
 	}
 }
 
-func (a sharedAccess) patience() time.Duration {
+func (a sharedAccess) connectTimeout() time.Duration {
 	if a.ConnectTimeout == 0 {
-		return actingPatience
+		return actingConnectTimeout
 	}
 
 	return a.ConnectTimeout
@@ -59,13 +59,16 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 
 	connected, err := cluster.Open(cluster.Options{
 		Talos: talos.Options{
-			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, ConnectTimeout: a.patience(),
+			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, ConnectTimeout: a.connectTimeout(),
 			NoWait: call.Check || a.noWait,
 		},
 		Kube: kubeOptions,
 		// The inventory chose the cluster, whatever the shell was last pointed at.
 		KubeMayBeForeign: call.InventoryTalosconfig && !kubeOptions.Explicit(),
 		Mask:             call.Mask,
+		Judge: func(findings ...finding.Finding) error {
+			return call.Tracker.Judge("Nothing was changed.", findings...)
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -150,7 +153,7 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 		return nil, err
 	}
 
-	return client, client.Reach(ctx, a.patience())
+	return client, client.Reach(ctx, a.connectTimeout())
 }
 
 // throughTalos keeps a talosconfig that the user named from losing to whatever ~/.kube/config points at.

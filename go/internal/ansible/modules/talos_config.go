@@ -202,7 +202,7 @@ func (o *configOptions) applyFirst(ctx context.Context, call *ansible.Call, requ
 
 func (o *configOptions) applyFirstTo(ctx context.Context, call *ansible.Call, address string, first configure.FirstOptions) (configure.Outcome, error) {
 	direct := o.talosAccess
-	direct.Endpoints, direct.ConnectTimeout = []string{address}, reportingPatience
+	direct.Endpoints, direct.ConnectTimeout = []string{address}, reportingConnectTimeout
 
 	switch connected, err := direct.connect(call); {
 	case errors.Is(err, talos.ErrNoTalosconfig):

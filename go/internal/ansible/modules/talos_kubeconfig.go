@@ -97,7 +97,7 @@ func (o *kubeconfigOptions) issue(ctx context.Context, call *ansible.Call) ([]by
 	o.reportOnly()
 
 	client, err := talos.Connect(talos.Options{
-		Path: o.Talosconfig, Content: o.TalosconfigContent, Context: o.Context, Endpoints: o.Endpoints, ConnectTimeout: o.patience(),
+		Path: o.Talosconfig, Content: o.TalosconfigContent, Context: o.Context, Endpoints: o.Endpoints, ConnectTimeout: o.connectTimeout(),
 	})
 	if err != nil {
 		return nil, err

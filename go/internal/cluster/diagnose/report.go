@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	timeout      = 6 * time.Second
-	mostServices = 5
-	logLines     = 15
+	timeout     = 6 * time.Second
+	maxServices = 5
+	logLines    = 15
 )
 
 // Report is a node's own account of its state.
@@ -101,7 +101,7 @@ func failingServices(ctx context.Context, node talos.Node) ([]Service, error) {
 	failing := Failing(listed)
 
 	// A service that never started has no log, which is no news.
-	copy(failing, cluster.Each(failing[:min(len(failing), mostServices)], func(service Service) Service {
+	copy(failing, cluster.Each(failing[:min(len(failing), maxServices)], func(service Service) Service {
 		tail, _ := ServiceLog(ctx, node, service.Name, logLines)
 		service.Log = tail.Lines
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func Observe(ctx context.Context, api *talos.Client, members []cluster.Member) (
 	var unlisted []cluster.Member
 
 	for _, member := range listed {
-		if address := peerAddress(member); address != "" && readingOf(readings, member) == nil {
+		if address := cluster.PeerAddress(member); address != "" && readingOf(readings, member) == nil {
 			unlisted = append(unlisted, cluster.Member{Address: address, ControlPlane: true})
 		}
 	}
@@ -136,7 +135,7 @@ func Assemble(listed []*machine.EtcdMember, readings []Reading) State {
 
 	for _, entry := range listed {
 		member := Member{
-			ID: etcdres.FormatMemberID(entry.GetId()), Name: entry.GetHostname(), Address: peerAddress(entry),
+			ID: etcdres.FormatMemberID(entry.GetId()), Name: entry.GetHostname(), Address: cluster.PeerAddress(entry),
 			PeerURLs: entry.GetPeerUrls(), Learner: entry.GetIsLearner(), Problem: "no node was found for it",
 		}
 
@@ -216,7 +215,7 @@ func (m *Member) fill(reading Reading) {
 func readingOf(readings []Reading, member *machine.EtcdMember) *Reading {
 	for _, matches := range []func(r Reading) bool{
 		func(r Reading) bool { return r.Status.GetMemberId() == member.GetId() },
-		func(r Reading) bool { return r.Node.Is(peerAddress(member)) },
+		func(r Reading) bool { return r.Node.Is(cluster.PeerAddress(member)) },
 		func(r Reading) bool {
 			return r.Status == nil && member.GetHostname() != "" && r.Node.Is(member.GetHostname())
 		},
@@ -227,14 +226,4 @@ func readingOf(readings []Reading, member *machine.EtcdMember) *Reading {
 	}
 
 	return nil
-}
-
-func peerAddress(member *machine.EtcdMember) string {
-	for _, peer := range member.GetPeerUrls() {
-		if parsed, err := url.Parse(peer); err == nil {
-			return parsed.Hostname()
-		}
-	}
-
-	return ""
 }

@@ -58,7 +58,7 @@ func Mark(owner string, now time.Time) string {
 
 // Of returns the holder of the node's cordon.
 func Of(node *corev1.Node) Holder {
-	if !node.Spec.Unschedulable {
+	if node == nil || !node.Spec.Unschedulable {
 		return Holder{Kind: None}
 	}
 

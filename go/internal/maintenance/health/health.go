@@ -38,7 +38,7 @@ const (
 	// overtime lets the first reading finish after a very short timeout, so that the failure can say what is wrong.
 	overtime      = 25 * time.Second
 	shortestPause = 20 * time.Millisecond
-	mostDiagnosed = 3
+	maxDiagnosed  = 3
 )
 
 // Options says what to wait for. The zero value wants the whole cluster healthy.
@@ -129,7 +129,7 @@ func (w *waiter) wait(ctx, working context.Context) (err error) {
 		}
 
 		blockers := w.blockers()
-		w.narrate(blockers)
+		w.reportProgress(blockers)
 		w.allowForRepair(ctx, blockers)
 
 		// What was right a moment ago is asked once more before it is believed.
@@ -165,7 +165,7 @@ var errGaveUp = errors.New("gave up")
 func (w *waiter) pause(ctx context.Context) bool {
 	select {
 	case <-w.wake:
-	case <-time.After(recheckTrouble):
+	case <-time.After(recheckUnhealthy):
 	}
 
 	return wait.Pause(ctx, shortestPause) && ctx.Err() == nil
@@ -175,8 +175,8 @@ func (w *waiter) blockers() []finding.Finding {
 	return finding.Blockers(w.tracker.Policy.Apply(w.findings))
 }
 
-// narrate keeps the soak's clock, and says what is awaited whenever that changes.
-func (w *waiter) narrate(blockers []finding.Finding) {
+// reportProgress keeps the soak's clock, and says what is awaited whenever that changes.
+func (w *waiter) reportProgress(blockers []finding.Finding) {
 	var line string
 
 	switch {
@@ -256,7 +256,7 @@ func (w *waiter) diagnose(ctx context.Context, blockers []finding.Finding) []dia
 		})
 	})
 
-	return cluster.Each(troubled[:min(len(troubled), mostDiagnosed)], func(member cluster.Member) diagnose.Report {
+	return cluster.Each(troubled[:min(len(troubled), maxDiagnosed)], func(member cluster.Member) diagnose.Report {
 		return diagnose.Node(ctx, w.cluster.Talos.Node(member.Address))
 	})
 }

@@ -21,9 +21,9 @@ import (
 
 const (
 	// What is wrong on a node is asked for again soon, and what is right only now and then.
-	recheckTrouble = 500 * time.Millisecond
-	recheckAll     = 10 * time.Second
-	askTimeout     = 8 * time.Second
+	recheckUnhealthy = 500 * time.Millisecond
+	recheckAll       = 10 * time.Second
+	askTimeout       = 8 * time.Second
 )
 
 // observer follows Kubernetes with a handful of watches, and asks each node one question.
@@ -99,7 +99,13 @@ func (o *observer) observe(ctx context.Context, kubernetesErr error, thorough bo
 			nodes = append(nodes, *node)
 		}
 
-		all, err = cluster.MembersOf(nodes), o.readKubernetes(ctx, &snapshot)
+		if len(nodes) > 0 {
+			all, snapshot.WithoutNode, err = o.cluster.Join(ctx, nodes)
+		}
+
+		if err == nil {
+			err = o.readKubernetes(ctx, &snapshot)
+		}
 	}
 
 	// No Node is registered just after a bootstrap.
@@ -112,9 +118,10 @@ func (o *observer) observe(ctx context.Context, kubernetesErr error, thorough bo
 	}
 
 	snapshot.Members, snapshot.LeftOut = Select(all, o.only, o.exclude)
+	snapshot.WithoutNode = slices.DeleteFunc(snapshot.WithoutNode, func(f finding.Finding) bool { return len(o.only) > 0 || slices.Contains(o.exclude, f.Node) })
 
 	fresh = thorough || time.Since(o.askedAll) > recheckAll
-	if fresh || time.Since(o.asked) > recheckTrouble {
+	if fresh || time.Since(o.asked) > recheckUnhealthy {
 		err = o.askTalos(ctx, all, snapshot, fresh)
 	}
 
@@ -212,7 +219,7 @@ func (o *observer) podsOf(ctx context.Context, set *appsv1.DaemonSet) (pods *kub
 func (o *observer) askTalos(ctx context.Context, all []cluster.Member, snapshot Snapshot, everyone bool) error {
 	// A Node that is not Ready has failed already, and asking a dead machine is slow.
 	due := slices.DeleteFunc(slices.Clone(snapshot.Members), func(m cluster.Member) bool {
-		return snapshot.KubernetesErr == nil && !kube.NodeReady(m.Object) || !everyone && o.machines[m.Name].Ready
+		return snapshot.KubernetesErr == nil && !m.Unregistered && !kube.NodeReady(m.Object) || !everyone && o.machines[m.Name].Ready
 	})
 
 	var group parallel.Group

@@ -34,6 +34,8 @@ type Snapshot struct {
 	Members []cluster.Member
 	// LeftOut names the cluster's other nodes.
 	LeftOut map[string]bool
+	// WithoutNode names the machines that cannot be judged, since they lack the Node that they should have.
+	WithoutNode []finding.Finding
 	// Nodes are all that Kubernetes has, judged or not.
 	Nodes    []*corev1.Node
 	Machines map[string]Machine
@@ -51,6 +53,10 @@ type Snapshot struct {
 // Problems lists all that is wrong. A node that is out is named once, not once for each of its pods.
 func (s Snapshot) Problems() []Problem {
 	problems := etcdProblems(s.Etcd)
+
+	for _, found := range s.WithoutNode {
+		problems = append(problems, Problem{Finding: found})
+	}
 
 	for _, member := range s.Members {
 		problems = append(problems, s.nodeProblems(member)...)
@@ -94,7 +100,7 @@ func (s Snapshot) nodeProblems(member cluster.Member) []Problem {
 	problems := cordonProblems(member.Object)
 
 	switch {
-	case s.KubernetesErr == nil && !kube.NodeReady(member.Object):
+	case s.KubernetesErr == nil && !member.Unregistered && !kube.NodeReady(member.Object):
 		return append(problems, problem(NodeNotReady, name, "", whyNotReady(member.Object), askLogs, nodeDown(name)))
 	case machine.Err != nil:
 		return append(problems, problem(TalosNotReady, name, "", sentence(machine.Err.Error()), "Check the machine and the way to its port 50000.", "talos "+name+" silent"))

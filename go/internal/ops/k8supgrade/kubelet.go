@@ -95,9 +95,10 @@ func (r *run) moveKubelets(ctx context.Context, batch []*Move, hop Hop) error {
 
 func (r *run) moveKubelet(ctx context.Context, move *Move, hop Hop) error {
 	node := []string{move.Node}
-	cordoned := r.drains(*move) || slices.Contains(r.leftCordoned(), move.Node)
+	drains := r.drains(*move) && r.member(move.Node).Object != nil
+	cordoned := drains || slices.Contains(r.leftCordoned(), move.Node)
 
-	if r.drains(*move) {
+	if drains {
 		if err := r.session.Renew(); err != nil {
 			return err
 		}

@@ -140,7 +140,7 @@ func (r *run) plan(ctx context.Context, cl *cluster.Cluster) (findings []finding
 		judged = []Hop{{Version: r.result.Version, to: r.opts.Version}}
 	}
 
-	findings = slices.Concat(findings, r.Silent, r.Check(r.opts.Goal, judged), r.Removed(ctx, r.opts.Version))
+	findings = slices.Concat(findings, r.Silent, r.WithoutNode, r.Check(r.opts.Goal, judged), r.Removed(ctx, r.opts.Version))
 
 	if len(r.Silent) == 0 {
 		if r.result.Manifests, err = r.foreseeManifests(ctx); err != nil {

@@ -33,6 +33,8 @@ type State struct {
 	Silent []finding.Finding
 	// configs are what each of them runs, and what it has staged.
 	configs map[string]machineconfig.State
+	// WithoutNode names the machines that are left out because they lack a Node.
+	WithoutNode []finding.Finding
 	// bystanderDown is set if a node that is left out is not Ready.
 	bystanderDown bool
 
@@ -77,7 +79,7 @@ func (s *State) read(ctx context.Context, skip []string) error {
 		return err
 	}
 
-	if err := s.choose(nodes, skip); err != nil {
+	if err := s.choose(ctx, nodes, skip); err != nil {
 		return err
 	}
 
@@ -92,6 +94,7 @@ func (s *State) read(ctx context.Context, skip []string) error {
 		machineconfig.State
 
 		proxy string
+		parts []Part
 		err   error
 	}
 
@@ -105,6 +108,10 @@ func (s *State) read(ctx context.Context, skip []string) error {
 			r.proxy = manifests.ProxyImage(rendered)
 		}
 
+		if r.err == nil {
+			r.parts, r.err = s.observeParts(ctx, member, partsOf(member, r.State, pods.Items, r.proxy))
+		}
+
 		return r
 	})
 
@@ -114,7 +121,7 @@ func (s *State) read(ctx context.Context, skip []string) error {
 		switch r := readings[i]; {
 		case r.err == nil:
 			s.Talos[member.Name], s.configs[member.Name] = r.Talos, r.State
-			s.Parts = append(s.Parts, partsOf(member, r.State, pods.Items, r.proxy)...)
+			s.Parts = append(s.Parts, r.parts...)
 		case finding.Reason(r.err) == finding.Unreachable:
 			s.Silent = append(s.Silent, cluster.Node{Member: member, Err: r.err}.Unreachable(finding.Blocker))
 		default:
@@ -125,8 +132,14 @@ func (s *State) read(ctx context.Context, skip []string) error {
 	return nil
 }
 
-func (s *State) choose(nodes []corev1.Node, skip []string) (err error) {
-	all := cluster.MembersOf(nodes)
+func (s *State) choose(ctx context.Context, nodes []corev1.Node, skip []string) error {
+	all, leftOut, err := s.cluster.Join(ctx, nodes)
+	if err != nil {
+		return err
+	}
+
+	s.WithoutNode = leftOut
+
 	if len(cluster.ControlPlanes(all)) == 0 {
 		return finding.Failf(finding.Unreachable, "no Talos control plane node has registered with Kubernetes")
 	}
@@ -161,7 +174,7 @@ func partsOf(member cluster.Member, state machineconfig.State, pods []corev1.Pod
 		}
 
 		switch at := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return isStaticPod(&pod, component, member.Name) }); {
-		case part.Unwatched:
+		case part.Unwatched, member.Object == nil && component != Proxy:
 		case component == Kubelet:
 			part.Running, part.Ready = version.Of(member.Object.Status.NodeInfo.KubeletVersion), kube.NodeReady(member.Object)
 		case component == Proxy:
@@ -174,6 +187,34 @@ func partsOf(member cluster.Member, state machineconfig.State, pods []corev1.Pod
 	}
 
 	return parts
+}
+
+// observeParts completes the parts of a member that has no Node, of which only Talos knows.
+func (s *State) observeParts(ctx context.Context, member cluster.Member, parts []Part) (_ []Part, err error) {
+	for i := range parts {
+		if part := &parts[i]; member.Object == nil && !part.Unwatched && err == nil {
+			part.Running, part.Ready, err = s.observeThroughTalos(ctx, member, part.Component)
+		}
+	}
+
+	return parts, err
+}
+
+// observeThroughTalos returns no version if the component is missing.
+func (s *State) observeThroughTalos(ctx context.Context, member cluster.Member, component Component) (running version.Version, ready bool, err error) {
+	if component == Kubelet {
+		return s.cluster.KubeletOf(ctx, member)
+	}
+
+	pods, err := s.cluster.StaticPodsOf(ctx, member)
+
+	for i := range pods {
+		if pod := &pods[i]; isStaticPod(pod, component, member.Name) {
+			running, ready = version.OfImage(pod.Spec.Containers[0].Image), kube.PodReady(pod)
+		}
+	}
+
+	return running, ready, err
 }
 
 func isStaticPod(pod *corev1.Pod, component Component, node string) bool {

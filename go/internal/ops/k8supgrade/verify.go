@@ -3,6 +3,7 @@ package k8supgrade
 import (
 	"context"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,7 +45,14 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 
 	var err error
 
-	if move.Component == Kubelet {
+	switch member := r.member(move.Node); {
+	case member.Object == nil:
+		err = wait.Until(bounded, time.Second, 0, func(ctx context.Context) (bool, string, error) {
+			running, ready, err := r.observeThroughTalos(ctx, member, move.Component)
+
+			return err == nil && arrived(!running.IsZero(), running, ready), "", err
+		})
+	case move.Component == Kubelet:
 		err = kube.Until(bounded, r.client.CoreV1().Nodes(), kube.Named(move.Node), func(nodes []*corev1.Node) bool {
 			if len(nodes) == 0 {
 				return arrived(false, to, false)
@@ -52,7 +60,7 @@ func (r *run) verify(ctx context.Context, move Move, to version.Version) error {
 
 			return arrived(true, version.Of(nodes[0].Status.NodeInfo.KubeletVersion), kube.NodeReady(nodes[0]))
 		})
-	} else {
+	default:
 		err = kube.Until(bounded, r.client.CoreV1().Pods(metav1.NamespaceSystem), cluster.StaticPods, func(pods []*corev1.Pod) bool {
 			pod := staticPodOf(pods, move.Component, move.Node)
 			if pod == nil {
