@@ -29,6 +29,13 @@ options:
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 30m
+  api:
+    description:
+      - 'V(auto) uses the old Upgrade call before Talos 1.18, which is to remove it. V(lifecycle) uses LifecycleService on each node of 1.13 or later: it installs while the drained node runs, and then reboots it.'
+    type: str
+    default: auto
+    choices: [auto, lifecycle]
+    version_added: 0.2.0
   via:
     description:
       - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too.

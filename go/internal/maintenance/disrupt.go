@@ -32,6 +32,12 @@ func (s *Session) disrupt(task Task, disruption operation.Disruption, members []
 		}
 	}
 
+	if task.Install != nil {
+		if err := s.install(task, disruption, members); err != nil {
+			return err
+		}
+	}
+
 	action := task.Action
 	if !task.Want.Version.IsZero() && task.Installer != "" {
 		action = fmt.Sprintf("%s from %s to %s", action, disruption.From, task.Want.Version)
@@ -63,12 +69,21 @@ func (s *Session) disrupt(task Task, disruption operation.Disruption, members []
 	switch notStarted, ok := errors.AsType[*talos.NotStartedError](err); {
 	case !ok:
 		return s.finish(waiting, err)
-	case notStarted.Guarded:
-		return s.abortDisruption(disruption, notStarted.Cause)
-	case errors.Is(err, talos.ErrNoEffect):
-		return s.abortDisruption(disruption, finding.Failf(NeverStarted, "%s never began its %s. Read why with talos_logs", disruption.Node, task.Action))
+	case task.Install != nil:
+		return s.leaveInstalled(task, "has", whyNotStarted(disruption, notStarted))
 	default:
-		return s.abortDisruption(disruption, refusedBy(disruption, notStarted.Cause))
+		return s.abortDisruption(disruption, whyNotStarted(disruption, notStarted))
+	}
+}
+
+func whyNotStarted(disruption operation.Disruption, err *talos.NotStartedError) error {
+	switch {
+	case err.Guarded:
+		return err.Cause
+	case errors.Is(err, talos.ErrNoEffect):
+		return finding.Failf(NeverStarted, "%s never began its %s. Read why with talos_logs", disruption.Node, disruption.Action)
+	default:
+		return refusedBy(disruption, err.Cause)
 	}
 }
 

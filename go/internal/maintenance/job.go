@@ -21,6 +21,8 @@ type Subject struct {
 
 	// ExpectedImage is the image that it should have come back with, and did not.
 	ExpectedImage *operation.Image
+	// PendingInstall is an image that an earlier run installed, or may have, and did not boot.
+	PendingInstall *operation.Install
 	// Rebooted is set if this run, or the one that it resumes, has rebooted it already.
 	Rebooted bool
 	// staleness speaks against believing Rebooted.
@@ -83,6 +85,8 @@ func (s *Session) observe(targets []cluster.Member) (observation, error) {
 func (s *Session) subject(node cluster.Node, record operation.Record) Subject {
 	subject := Subject{Node: node, RolledBack: node.BootID != "" && record.RolledBack[node.Name] == node.BootID}
 
+	subject.PendingInstall = record.PendingInstall(node.Name, node.BootID)
+
 	_, inFlight := record.Disruption(node.Name)
 	subject.Held = inFlight || node.Object != nil && cordon.Of(node.Object).Is(s.opts.Drain.Owner)
 	subject.Awaited = node.Object != nil && drain.Awaited(node.Object, s.opts.Drain.Owner)
@@ -126,7 +130,7 @@ func answering(subjects []Subject) (fit []Subject, findings []finding.Finding) {
 // releasable keeps the nodes that need no more than our cordon lifted and their workloads waited for, since they are seen to be right.
 func releasable(subjects []Subject, tasks []Task) []Subject {
 	return slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool {
-		return !s.Held && !s.Awaited || s.ExpectedImage != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
+		return !s.Held && !s.Awaited || s.ExpectedImage != nil || s.PendingInstall != nil || !s.Ready || slices.Contains(names(tasks), s.Name)
 	})
 }
 

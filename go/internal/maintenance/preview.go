@@ -68,6 +68,7 @@ func Preview(
 	}
 
 	released := releasable(fit, firstTasks)
+	findings = append(findings, checkPendingInstalls(fit, firstTasks)...)
 
 	scheduler, err := s.newScheduler(seen.members, all, released, shape)
 	if err != nil {

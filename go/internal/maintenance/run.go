@@ -97,7 +97,7 @@ func (r *run) plan() (err error) {
 	fit, unfit := answering(r.seen.subjects)
 
 	r.tasks, r.findings, err = r.planner(r.ctx, fit)
-	r.findings, r.released = append(r.findings, unfit...), nil
+	r.findings, r.released = slices.Concat(r.findings, unfit, checkPendingInstalls(fit, r.tasks)), nil
 
 	if !r.opts.KeepCordon && !r.opts.StopAfterDrain {
 		r.released = releasable(fit, r.tasks)
@@ -159,6 +159,7 @@ func (r *run) releaseHeld() error {
 	return r.updateRecord(r.ctx, func(record *operation.Record) error {
 		for _, node := range held {
 			delete(record.ExpectedImages, node)
+			delete(record.Installs, node)
 		}
 
 		return nil

@@ -37,6 +37,8 @@ type Task struct {
 	Prepare func(ctx context.Context) error
 	// Arm, if set, is done once on the drained node, before the last check of quorum.
 	Arm func(ctx context.Context) error
+	// Install, if set, installs Installer without a reboot, by talos.Node.Install. Send then only reboots.
+	Install func(ctx context.Context) error
 	// Send makes the disruptive call, by talos.Node.Write.
 	Send func(ctx context.Context) error
 }
@@ -56,6 +58,10 @@ func names(tasks []Task) []string {
 func (s *Session) TakeDown(tasks ...Task) error {
 	if len(tasks) > 1 && slices.ContainsFunc(tasks, func(t Task) bool { return t.Node.ControlPlane }) {
 		return errors.New("a control plane node cannot share a wave")
+	}
+
+	if err := s.guardPendingInstalls(tasks); err != nil {
+		return err
 	}
 
 	var members []cluster.Member
@@ -222,9 +228,14 @@ func (s *Session) Abort(cause error, nodes ...string) error {
 	ctx, cancel := s.cleanUpContext()
 	defer cancel()
 
-	// A node that came back wrong earlier keeps its cordon until it is seen to be right.
+	// A node that came back wrong earlier keeps its cordon until it is seen to be right, and one with a pending install until its reboot.
 	record, _ := operation.Read(ctx, s.Kube)
-	if slices.ContainsFunc(nodes, func(node string) bool { _, found := record.ExpectedImages[node]; return found }) {
+	if slices.ContainsFunc(nodes, func(node string) bool {
+		_, wrong := record.ExpectedImages[node]
+		_, pending := record.Installs[node]
+
+		return wrong || pending
+	}) {
 		return fmt.Errorf("%w\nStill cordoned: %s", cause, finding.Names(nodes))
 	}
 

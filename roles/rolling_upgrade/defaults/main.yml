@@ -6,6 +6,7 @@ rolling_upgrade_images: {}
 rolling_upgrade_schematic: ""
 rolling_upgrade_factory: ""
 rolling_upgrade_via: []
+rolling_upgrade_api: auto
 rolling_upgrade_stage: ""
 rolling_upgrade_update_install_image: false
 rolling_upgrade_reboot_mode: default

@@ -47,6 +47,13 @@ argument_specs:
           - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too.
         type: list
         elements: str
+      rolling_upgrade_api:
+        description:
+          - 'V(auto) uses the old Upgrade call before Talos 1.18, which is to remove it. V(lifecycle) uses LifecycleService on each node of 1.13 or later: it installs while the drained node runs, and then reboots it.'
+        type: str
+        default: auto
+        choices: [auto, lifecycle]
+        version_added: 0.2.0
       rolling_upgrade_stage:
         description:
           - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged.

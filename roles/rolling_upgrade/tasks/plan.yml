@@ -7,6 +7,7 @@
     schematic: "{{ __roll_request.schematic }}"
     factory: "{{ __roll_request.factory }}"
     via: "{{ __roll_request.via }}"
+    api: "{{ __roll_request.api }}"
     hosts: "{{ __roll_hosts }}"
     order: "{{ __roll_order | default([]) }}"
   module_defaults:

@@ -9,6 +9,7 @@ __rolling_upgrade_settings:
     schematic: "{{ rolling_upgrade_schematic }}"
     factory: "{{ rolling_upgrade_factory }}"
     via: "{{ rolling_upgrade_via }}"
+    api: "{{ rolling_upgrade_api }}"
     stage: "{{ rolling_upgrade_stage }}"
     update_install_image: "{{ rolling_upgrade_update_install_image }}"
     reboot_mode: "{{ rolling_upgrade_reboot_mode }}"

@@ -48,6 +48,7 @@ __upgrade_cluster_settings:
         schematic: "{{ rolling_upgrade_schematic | default('') }}"
         factory: "{{ rolling_upgrade_factory | default('') }}"
         via: "{{ rolling_upgrade_via | default([]) }}"
+        api: "{{ rolling_upgrade_api | default('auto') }}"
         stage: "{{ rolling_upgrade_stage | default('') }}"
         update_install_image: "{{ rolling_upgrade_update_install_image | default(false) }}"
         reboot_mode: "{{ rolling_upgrade_reboot_mode | default('default') }}"

@@ -27,7 +27,7 @@ var _ = register(ansible.Module[rollbackOptions, maintenance.Result]{
 		"Talos does not tell which version the other boot entry holds. It is known only if M(daytwo.talos.talos_upgrade) made the last upgrade.",
 		"A control plane node is refused with V(etcd_downgrade) if it would, or for all that is known might, get an older etcd minor than the cluster's.",
 	},
-	Diff:  true,
+	Diff: true,
 	Examples: `
 - name: Take a node off a bad release
   daytwo.talos.talos_rollback:

@@ -66,9 +66,16 @@ func keyedByName(request upgrade.Request, members []cluster.Member) (upgrade.Req
 	return request, nil
 }
 
+type upgradeAPIOptions struct {
+	API string `option:"api" added:"0.2.0" default:"auto" choices:"auto,lifecycle" doc:"V(auto) uses the old Upgrade call before Talos 1.18, which is to remove it. V(lifecycle) uses LifecycleService on each node of 1.13 or later: it installs while the drained node runs, and then reboots it."`
+}
+
+func (o upgradeAPIOptions) lifecycle() bool { return o.API == "lifecycle" }
+
 type upgradeOptions struct {
 	runOptions
 	installerOptions
+	upgradeAPIOptions
 	rebootModeOptions
 
 	Stage *bool `option:"stage" doc:"Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged."`
@@ -126,7 +133,7 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 				}
 
 				goal, err := goalOf(opts.request(), known)
-				planner = upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle()}
+				planner = upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle(), Lifecycle: opts.lifecycle()}
 				members = targets
 
 				return planner.Step, err

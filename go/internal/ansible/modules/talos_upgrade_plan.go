@@ -13,6 +13,7 @@ import (
 type upgradePlanOptions struct {
 	planOptions
 	installerOptions
+	upgradeAPIOptions
 
 	Via []version.Version `option:"via" doc:"The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too."`
 }
@@ -50,7 +51,7 @@ var _ = register(ansible.Module[upgradePlanOptions, maintenance.Plan]{
 				session.Operation = upgrade.Kind
 				goal, err := goalOf(request, all)
 
-				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: new(false)}.Roll, err
+				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: new(false), Lifecycle: opts.lifecycle()}.Roll, err
 			})
 	},
 })

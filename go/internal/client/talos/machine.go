@@ -96,35 +96,6 @@ func (n Node) Kubeconfig(ctx context.Context) (kubeconfig []byte, err error) {
 	return kubeconfig, err
 }
 
-// Pull has the node fetch an image. It is safe to repeat.
-func (n Node) Pull(ctx context.Context, namespace common.ContainerdNamespace, image string) error {
-	return n.ReadWithin(ctx, pullTimeout, func(ctx context.Context, api *client.Client) error {
-		_, err := api.MachineClient.ImagePull(ctx, &machine.ImagePullRequest{Namespace: namespace, Reference: image})
-
-		return err
-	})
-}
-
-// Images lists the names of the images that the node holds.
-func (n Node) Images(ctx context.Context, namespace common.ContainerdNamespace) (names []string, err error) {
-	err = n.Read(ctx, func(ctx context.Context, api *client.Client) error {
-		names = nil
-
-		stream, err := api.MachineClient.ImageList(ctx, &machine.ImageListRequest{Namespace: namespace})
-		if err != nil {
-			return err
-		}
-
-		return Receive(stream, func(image *machine.ImageListResponse) error {
-			names = append(names, image.GetName())
-
-			return nil
-		})
-	})
-
-	return names, err
-}
-
 // Receive hands each message of a stream to use. Unlike machinery's
 // ReadStream, it does not take a timeout for the end of the stream.
 func Receive[T any](stream interface{ Recv() (T, error) }, use func(message T) error) error {

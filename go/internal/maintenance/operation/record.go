@@ -28,6 +28,8 @@ type Record struct {
 	ExpectedImages map[string]Image `json:"owed,omitempty"`
 	// RolledBack holds, by node, the boot that a rollback within one version led to. The version cannot show that it was done.
 	RolledBack map[string]string `json:"rolled_back,omitempty"`
+	// Installs holds, by node, the image that was installed apart from its reboot.
+	Installs map[string]Install `json:"installs,omitempty"`
 }
 
 // Operation is one run of a role, with its reruns.
@@ -62,6 +64,16 @@ type Disruption struct {
 // Is reports whether both are the same intent, and not merely of the same node.
 func (d Disruption) Is(other Disruption) bool {
 	return d.Node == other.Node && d.Since.Equal(other.Since)
+}
+
+// Install is the intent to install an image, written before the call that does it. It counts until the node reboots.
+type Install struct {
+	// BootID is the boot in which it is installed.
+	BootID    string `json:"boot_id"`
+	Installer string `json:"installer"`
+	Want      Image  `json:"want"`
+	// Done is set once the installer is known to have succeeded.
+	Done bool `json:"done,omitempty"`
 }
 
 // Image is what a node should run. Empty fields are not checked.
@@ -113,10 +125,11 @@ func (r *Record) Forget(node string) {
 	r.ClearDisruption(node)
 	delete(r.ExpectedImages, node)
 	delete(r.RolledBack, node)
+	delete(r.Installs, node)
 }
 
 func (r *Record) empty() bool {
-	return r.Operation == nil && len(r.Disruptions) == 0 && len(r.ExpectedImages) == 0 && len(r.RolledBack) == 0
+	return r.Operation == nil && len(r.Disruptions) == 0 && len(r.ExpectedImages) == 0 && len(r.RolledBack) == 0 && len(r.Installs) == 0
 }
 
 // ExpectImage notes the image that a node should have.
@@ -126,4 +139,22 @@ func (r *Record) ExpectImage(node string, image Image) {
 	}
 
 	r.ExpectedImages[node] = image
+}
+
+// NoteInstall notes an install on a node.
+func (r *Record) NoteInstall(node string, install Install) {
+	if r.Installs == nil {
+		r.Installs = map[string]Install{}
+	}
+
+	r.Installs[node] = install
+}
+
+// PendingInstall returns the install that was made in a node's present boot, or nil.
+func (r *Record) PendingInstall(node, bootID string) *Install {
+	if install, found := r.Installs[node]; found && install.BootID == bootID {
+		return &install
+	}
+
+	return nil
 }

@@ -12,7 +12,6 @@ var (
 	NotRepeatable     = finding.Define("patch_not_repeatable", "The patch would change the config again at every run.")
 	ValueIgnored      = finding.Define("patch_value_ignored", "An empty value in a strategic merge patch did not overwrite the value that is there.")
 	Deferred          = finding.Define("config_deferred", "Talos takes the change, but a part of it has no effect until something else is done.")
-	InstallFailed     = finding.Define("install_failed", "A machine that was sent its first config did not install Talos to its disk.")
 	InstallUnverified = finding.Define("install_unverified", "A machine took its first config, but was not seen to run from its disk.")
 	NotRestored       = finding.Define("config_not_restored", "A node could not be given its previous config.")
 	Unverified        = finding.Define("node_unverified", "A first config, with its secrets, goes to a node whose certificate was not checked.")

@@ -11,6 +11,7 @@ import (
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/maintenance"
 )
 
 // InstallState is what a machine that has its first config shows of its install.
@@ -64,7 +65,7 @@ func AwaitInstall(ctx context.Context, node talos.Node, address string) error {
 	err := wait.Until(ctx, time.Second, 0, func(ctx context.Context) (bool, string, error) {
 		// A failed install ends in a reboot, which loses the config.
 		if talos.InMaintenance(ctx, address) {
-			return false, "", finding.Failf(InstallFailed, "%s took its config, but is in maintenance mode again: its install failed, or it booted from its ISO again. %s", address, remedy)
+			return false, "", finding.Failf(maintenance.InstallFailed, "%s took its config, but is in maintenance mode again: its install failed, or it booted from its ISO again. %s", address, remedy)
 		}
 
 		// While the machine changes its certificate, any error may pass.
@@ -74,7 +75,7 @@ func AwaitInstall(ctx context.Context, node talos.Node, address string) error {
 		}
 
 		if state.Phase == "failed" {
-			return false, "", finding.Failf(InstallFailed, "%s could not install Talos, and keeps trying: %s. %s", address, finding.Shorten(state.Fault, 300), remedy)
+			return false, "", finding.Failf(maintenance.InstallFailed, "%s could not install Talos, and keeps trying: %s. %s", address, finding.Shorten(state.Fault, 300), remedy)
 		}
 
 		done, doing := state.Installed()

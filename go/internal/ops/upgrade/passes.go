@@ -85,6 +85,10 @@ func (s *planState) facts(c candidate) hazard.Node {
 }
 
 func (s *planState) stages(c candidate) bool {
+	if s.usesLifecycle(c) {
+		return false
+	}
+
 	if s.Stage != nil {
 		return *s.Stage
 	}
@@ -96,6 +100,7 @@ func (s *planState) check(c candidate, installer image.Installer, hop version.Ve
 	machine := c.machine
 	findings := append(CheckPath(machine.Name, machine.Version, hop), CheckInstaller(machine, installer, hop)...)
 	findings = append(findings, hazard.CheckTalos(s.facts(c), hop)...)
+	findings = append(findings, s.checkAPI(c)...)
 
 	if machineconfig.KubeletImage.Get(c.config) == "" && hop != machine.Version {
 		findings = append(findings, finding.Finding{
@@ -108,6 +113,7 @@ func (s *planState) check(c candidate, installer image.Installer, hop version.Ve
 	const stall = "on the only node Talos's own drain stops the workloads and then waits five minutes for a budget."
 
 	switch {
+	case s.usesLifecycle(c):
 	case s.drainStalls && s.stages(c):
 		findings = append(findings, finding.Finding{Code: Staged, Severity: finding.Info, Node: machine.Name, Message: "the upgrade is staged, since " + stall})
 	case s.drainStalls:
@@ -133,7 +139,7 @@ func (s *planState) task(c candidate, installer image.Installer, hop version.Ver
 		Image: installer.String(), Stage: s.stages(c), PowerCycle: s.PowerCycle, SkipEtcdChecks: s.Tracker.Policy.Accepts(etcd.QuorumAtRisk, name),
 	}
 
-	return maintenance.Task{
+	task := maintenance.Task{
 		Node: c.node, Action: "upgrade", Want: want, Installer: request.Image,
 		Prepare: func(ctx context.Context) error {
 			return s.Tracker.Judge("No node was drained or rebooted.", image.Pull(ctx, s.Tracker, api, name, image.System, []string{request.Image}, false)...)
@@ -145,4 +151,10 @@ func (s *planState) task(c candidate, installer image.Installer, hop version.Ver
 		},
 		Send: func(ctx context.Context) error { return api.Upgrade(ctx, request) },
 	}
+
+	if s.usesLifecycle(c) {
+		return s.throughLifecycle(task, c)
+	}
+
+	return task
 }

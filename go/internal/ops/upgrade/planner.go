@@ -28,6 +28,8 @@ type Planner struct {
 	// Stage is nil to leave the choice to the planner.
 	Stage      *bool
 	PowerCycle bool
+	// Lifecycle asks for LifecycleService on the nodes that have the old Upgrade call too.
+	Lifecycle bool
 }
 
 // Step plans a single upgrade of each node that is not at the goal.
@@ -51,7 +53,10 @@ type candidate struct {
 	machine Machine
 	// config is the one that it would boot with.
 	config *document.Config
-	err    error
+	// kernelArgs are those that an install through LifecycleService would drop.
+	kernelArgs     []string
+	pendingInstall bool
+	err            error
 }
 
 func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHops bool) ([]maintenance.PassTasks, []finding.Finding, error) {
@@ -118,7 +123,7 @@ func machineOf(subject maintenance.Subject) Machine {
 }
 
 func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidate {
-	c := candidate{node: subject.Node, machine: machineOf(subject)}
+	c := candidate{node: subject.Node, machine: machineOf(subject), pendingInstall: subject.PendingInstall != nil}
 
 	state, err := machineconfig.Read(ctx, p.Cluster.Talos.Node(subject.Address))
 	if c.err = err; err != nil {
@@ -128,6 +133,7 @@ func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidat
 	// An install image that is absent or malformed only means that it gives no hint.
 	c.machine.Configured, _ = image.ParseInstaller(machineconfig.InstallImage.Get(state.Active))
 	c.config = state.Next()
+	c.kernelArgs, c.err = readKernelArgsAtRisk(ctx, p.Cluster.Talos.Node(subject.Address), c.config)
 
 	return c
 }
