@@ -9,7 +9,6 @@ require (
 	github.com/google/uuid v1.6.0
 	github.com/siderolabs/crypto v0.6.5
 	github.com/siderolabs/go-api-signature v0.3.12
-	github.com/siderolabs/go-kubernetes v0.2.28
 	github.com/siderolabs/protoenc v0.2.4
 	github.com/siderolabs/talos/pkg/machinery v1.13.9
 	github.com/spf13/cobra v1.10.2

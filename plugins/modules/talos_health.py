@@ -103,13 +103,6 @@ options:
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: "0"
-  recovery_delay:
-    description:
-      - How long the cluster is expected to wait before it begins to recover, as Longhorn does after it loses a node.
-      - Seconds, or a duration such as V(90s) or V(10m).
-    type: str
-    default: "0"
-    version_added: 0.2.0
   lock_token:
     description:
       - The token from M(daytwo.talos.k8s_maintenance_lock). That lock is kept renewed during the wait.
@@ -122,7 +115,7 @@ options:
     default: 2m
   timeout:
     description:
-      - How long to wait. O(soak) and O(recovery_delay) are added to this.
+      - How long to wait. O(soak) is added to this.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
     default: 10m

@@ -286,10 +286,6 @@ hops:
             - Findings that the gates accept after this wave, since a later one mends them.
           type: list
           elements: str
-        recovery_delay:
-          description:
-            - Seconds that storage is expected to wait after this wave before it begins to recover.
-          type: int
     order:
       description:
         - The nodes of all its waves, in order.

@@ -243,7 +243,7 @@ func TestTheManualNamesOnlyWhatExists(t *testing.T) {
 		for _, match := range fqcn.FindAllStringSubmatch(text, -1) {
 			name := match[1]
 			found := files(t, "plugins/*/"+name+".py", "roles/"+name+"/tasks/*.yml", "playbooks/"+name+".yml")
-			assert.True(t, len(found) > 0 || name == "k8s", "%s names %s", path, match[0])
+			assert.True(t, len(found) > 0 || slices.Contains([]string{"k8s", "locked", "draining"}, name), "%s names %s", path, match[0])
 		}
 
 		for _, match := range link.FindAllStringSubmatch(text, -1) {

@@ -42,20 +42,19 @@ type Pass struct {
 
 // Wave is nodes that are worked on together.
 type Wave struct {
-	Number        int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
-	Role          string            `json:"role" doc:"The role whose action does the wave."`
-	Of            int               `json:"of" doc:"The number of waves in the plan."`
-	Nodes         []string          `json:"nodes" doc:"The nodes' names."`
-	Action        string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
-	Reboots       bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
-	Canary        bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
-	Version       string            `json:"version" doc:"The version that the nodes end on."`
-	Images        map[string]string `json:"images" doc:"By node, the installer image."`
-	BootIDs       map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
-	Unfinished    []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
-	Options       map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
-	Accept        []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
-	RecoveryDelay int               `json:"recovery_delay" doc:"Seconds that storage is expected to wait after this wave before it begins to recover."`
+	Number     int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
+	Role       string            `json:"role" doc:"The role whose action does the wave."`
+	Of         int               `json:"of" doc:"The number of waves in the plan."`
+	Nodes      []string          `json:"nodes" doc:"The nodes' names."`
+	Action     string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
+	Reboots    bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
+	Canary     bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
+	Version    string            `json:"version" doc:"The version that the nodes end on."`
+	Images     map[string]string `json:"images" doc:"By node, the installer image."`
+	BootIDs    map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
+	Unfinished []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
+	Options    map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
+	Accept     []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
 }
 
 // NewPlan starts the plan of an operation with what an earlier run left open. The planner adds its nodes and passes, and calls Finish.

@@ -9,7 +9,6 @@
         baseline: compare
         since: "{{ __roll_step.back_at | default('') }}"
         soak: "{{ __roll_request.canary_soak if roll_wave.canary and 'canary_soak' in __roll_request else __roll_schedule.soak }}"
-        recovery_delay: "{{ roll_wave.recovery_delay }}"
         unfinished: "{{ roll_wave.unfinished }}"
         accept: "{{ __roll_policy.accept + roll_wave.accept }}"
       register: __roll_health

@@ -16,21 +16,20 @@ type healthOptions struct {
 	talosAccess
 	ansible.PolicyOptions
 
-	Nodes         []string      `option:"nodes" aliases:"node" doc:"Judge only these nodes, by address or Kubernetes name. The default is every node. etcd is always judged as a whole."`
-	Exclude       []string      `option:"exclude" aliases:"skip" doc:"Nodes to leave out, with their pods, such as those being worked on. Their etcd members still count."`
-	Unfinished    []string      `option:"unfinished" doc:"Nodes that an earlier run left cordoned, and that the next task sees to. While they all have this collection's cordon, a gate that got worse than the baseline only warns."`
-	Gates         []gate.Spec   `option:"gates" doc:"Further conditions. A bare name picks a ready-made gate."`
-	Baseline      string        `option:"baseline" default:"none" choices:"none,record,compare" doc:"V(none) wants everything healthy. V(record) reports what is broken as warnings, and notes it in the operation that M(daytwo.talos.k8s_maintenance_lock) opened; if that has a baseline already, it compares. V(compare) fails only on what is not in the baseline."`
-	Since         instant       `option:"since" doc:"An RFC 3339 time, such as the C(back_at) of an upgrade. A gate's reading from before it does not count."`
-	Soak          time.Duration `option:"soak" default:"0" doc:"How long the cluster has to stay healthy. A relapse starts this again. Check mode does not soak."`
-	RecoveryDelay time.Duration `option:"recovery_delay" default:"0" added:"0.2.0" doc:"How long the cluster is expected to wait before it begins to recover, as Longhorn does after it loses a node."`
-	LockToken     string        `option:"lock_token" doc:"The token from M(daytwo.talos.k8s_maintenance_lock). That lock is kept renewed during the wait."`
-	LockDuration  time.Duration `option:"lock_duration" default:"2m" doc:"How long each renewal of the lock lasts."`
-	Timeout       time.Duration `option:"timeout" default:"10m" doc:"How long to wait. O(soak) and O(recovery_delay) are added to this."`
+	Nodes        []string      `option:"nodes" aliases:"node" doc:"Judge only these nodes, by address or Kubernetes name. The default is every node. etcd is always judged as a whole."`
+	Exclude      []string      `option:"exclude" aliases:"skip" doc:"Nodes to leave out, with their pods, such as those being worked on. Their etcd members still count."`
+	Unfinished   []string      `option:"unfinished" doc:"Nodes that an earlier run left cordoned, and that the next task sees to. While they all have this collection's cordon, a gate that got worse than the baseline only warns."`
+	Gates        []gate.Spec   `option:"gates" doc:"Further conditions. A bare name picks a ready-made gate."`
+	Baseline     string        `option:"baseline" default:"none" choices:"none,record,compare" doc:"V(none) wants everything healthy. V(record) reports what is broken as warnings, and notes it in the operation that M(daytwo.talos.k8s_maintenance_lock) opened; if that has a baseline already, it compares. V(compare) fails only on what is not in the baseline."`
+	Since        instant       `option:"since" doc:"An RFC 3339 time, such as the C(back_at) of an upgrade. A gate's reading from before it does not count."`
+	Soak         time.Duration `option:"soak" default:"0" doc:"How long the cluster has to stay healthy. A relapse starts this again. Check mode does not soak."`
+	LockToken    string        `option:"lock_token" doc:"The token from M(daytwo.talos.k8s_maintenance_lock). That lock is kept renewed during the wait."`
+	LockDuration time.Duration `option:"lock_duration" default:"2m" doc:"How long each renewal of the lock lasts."`
+	Timeout      time.Duration `option:"timeout" default:"10m" doc:"How long to wait. O(soak) is added to this."`
 }
 
-// ExtraTime keeps a long soak or a known delay from using up the timeout.
-func (o *healthOptions) ExtraTime() time.Duration { return o.Soak + o.RecoveryDelay }
+// ExtraTime keeps a long soak from using up the timeout.
+func (o *healthOptions) ExtraTime() time.Duration { return o.Soak }
 
 var _ = register(ansible.Module[healthOptions, health.Result]{
 	Name:    "talos_health",

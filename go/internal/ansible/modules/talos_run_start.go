@@ -114,7 +114,7 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 
 	call.Summarize("%s", strings.Join(result.Table, "\n"))
 
-	return call.Tracker.Judge("Nothing was changed.", result.Choice.Findings...)
+	return call.Tracker.Judge("Nothing was changed.", result.Findings...)
 }
 
 // acceptSkipped lets every task of the run go on without the skipped nodes that are down.

@@ -59,8 +59,8 @@ func TestProseBreaksBetweenSentencesAndBoundsALine(t *testing.T) {
 }
 
 func TestADurationReadsAsPeopleSayIt(t *testing.T) {
-	for seconds, want := range map[time.Duration]string{0: "0s", 10: "10s", 192: "3m12s", 300: "5m", 600: "10m", 3600: "1h", 3850: "1h4m"} {
-		assert.Equal(t, want, report.Duration(seconds*time.Second))
+	for seconds, want := range map[int]string{0: "0s", 10: "10s", 192: "3m12s", 300: "5m", 600: "10m", 3600: "1h", 3850: "1h4m"} {
+		assert.Equal(t, want, report.Duration(time.Duration(seconds)*time.Second))
 	}
 }
 

@@ -77,7 +77,7 @@ func Until(ctx context.Context, interval, timeout time.Duration, check Check) er
 		default:
 			return false, err
 		}
-
+ //nolint:nilerr // The error is kept as the last state.
 		return false, nil
 	}
 

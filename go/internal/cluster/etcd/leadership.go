@@ -48,7 +48,7 @@ func ObserveSettled(ctx context.Context, api *talos.Client, members []cluster.Me
 			}
 		}
 
-		return err != nil || state.HasQuorum() && !state.electing() || asked.Sub(began) > electionTimeout, "", nil
+		return err != nil || state.HasQuorum() && !state.electing() || asked.Sub(began) > electionTimeout, "", nil //nolint:nilerr // The error ends the wait, and is returned below.
 	})
 
 	return state, err

@@ -62,9 +62,9 @@ func (r Report) ticks() []tick {
 
 	length, interval, format := r.Ended.Sub(r.Started), time.Second, "15:04:05"
 
-	for _, seconds := range []time.Duration{2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600} {
+	for _, seconds := range []int{2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600} {
 		if length/interval >= mostTicks {
-			interval = seconds * time.Second
+			interval = time.Duration(seconds) * time.Second
 		}
 	}
 

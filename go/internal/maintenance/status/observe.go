@@ -31,8 +31,8 @@ func Observe(ctx context.Context, cl *cluster.Cluster, timeout time.Duration) (S
 	whole, end := context.WithTimeout(ctx, timeout)
 	defer end()
 
-	stage := func(percent time.Duration) (context.Context, context.CancelFunc) {
-		return context.WithTimeout(whole, timeout*percent/100)
+	stage := func(percent int) (context.Context, context.CancelFunc) {
+		return context.WithTimeout(whole, timeout*time.Duration(percent)/100)
 	}
 
 	listing, endListing := stage(40)

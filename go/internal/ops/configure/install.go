@@ -71,7 +71,7 @@ func AwaitInstall(ctx context.Context, node talos.Node, address string) error {
 		// While the machine changes its certificate, any error may pass.
 		state, err := readInstall(ctx, node)
 		if err != nil {
-			return false, "it has not answered to the talosconfig: " + err.Error(), nil
+			return false, "it has not answered to the talosconfig: " + err.Error(), nil //nolint:nilerr // It is what the wait is for.
 		}
 
 		if state.Phase == "failed" {

@@ -66,7 +66,7 @@ func (r *Roll) Plan(ctx context.Context, subjects []maintenance.Subject) ([]main
 		return nil, nil, err
 	}
 
-	if joined, failed := err.(interface{ Unwrap() []error }); failed { //nolint:errorlint // It is planAll's own list.
+	if joined, failed := err.(interface{ Unwrap() []error }); failed {
 		for _, failure := range joined.Unwrap() {
 			findings = append(findings, finding.Finding{Code: finding.Reason(failure), Severity: finding.Blocker, Final: true, Message: failure.Error()})
 		}

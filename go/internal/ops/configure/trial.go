@@ -140,7 +140,7 @@ func (r *run) watchTrial(ctx context.Context, j *job, earlier problems, due time
 			harm = "it did not stay healthy for long enough"
 		}
 
-		return false, harm, nil
+		return false, harm, nil //nolint:nilerr // The error is part of the harm, which may pass.
 	})
 
 	return tried, harm

@@ -63,7 +63,7 @@ func Observe(ctx context.Context, cl *cluster.Cluster, skip []string) (*State, e
 		next := &State{cluster: cl, client: client, Facts: Facts{Talos: map[string]version.Version{}, Bystanders: map[string]version.Version{}}}
 		s, readErr = next, next.read(ctx, skip)
 
-		return readErr != nil || !slices.ContainsFunc(s.Parts, func(p Part) bool { return !p.Ready && !p.Unwatched }), "", nil
+		return readErr != nil || !slices.ContainsFunc(s.Parts, func(p Part) bool { return !p.Ready && !p.Unwatched }), "", nil //nolint:nilerr // The error ends the wait, and is returned below.
 	})
 
 	if err := cmp.Or(readErr, ctx.Err()); err != nil {

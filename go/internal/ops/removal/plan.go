@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
@@ -40,7 +39,7 @@ func Preview(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 	opts.Check = true
 
 	// The run reports that it would change something, which a plan must not.
-	r := &run{cluster: cl, tracker: tracker.Aside(), opts: opts, order: order, rebuildDelays: map[string]time.Duration{}}
+	r := &run{cluster: cl, tracker: tracker.Aside(), opts: opts, order: order}
 	blocked := r.run(ctx, nodes)
 	tracker.Report(r.tracker.Findings()...)
 
@@ -53,12 +52,6 @@ func Preview(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker
 
 	plan := PlanOf(base, r.targets, order, opts)
 	plan.Absent = slices.DeleteFunc(r.result.Nodes, func(o Outcome) bool { return o.Status != unchanged })
-
-	for _, pass := range plan.Passes {
-		for i, wave := range pass.Waves {
-			pass.Waves[i].RecoveryDelay = int(r.rebuildDelays[wave.Nodes[0]].Seconds())
-		}
-	}
 
 	return plan, cmp.Or(blocked, err)
 }

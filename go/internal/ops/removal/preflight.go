@@ -55,8 +55,7 @@ func (r *run) plan(ctx context.Context, target Target, state etcd.State) (NodePl
 
 	// A node that is replaced comes back under its name, and takes Longhorn's record over.
 	if r.opts.DeleteNode && r.opts.Drain.Purpose == forecast.Removal {
-		longhorn := readLonghorn(ctx, client, target.Name)
-		plan.findings, r.rebuildDelays[target.Name] = append(plan.findings, longhorn.findings(target.Name)...), longhorn.RebuildDelay
+		plan.findings = append(plan.findings, readLonghorn(ctx, client, target.Name).findings(target.Name)...)
 	}
 
 	// What was on a machine that we wiped was judged before that.

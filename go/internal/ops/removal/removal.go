@@ -71,14 +71,12 @@ type run struct {
 	order []string
 	// targets are the nodes as they were first found.
 	targets []Target
-	// rebuildDelays holds, by node, how long storage waits for it before it recovers without it.
-	rebuildDelays map[string]time.Duration
-	result        Result
+	result  Result
 }
 
 // Run judges all the nodes, and then takes them out one at a time. With nothing to do it takes no lock.
 func Run(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
-	r := &run{cluster: cl, tracker: tracker, opts: opts, rebuildDelays: map[string]time.Duration{}}
+	r := &run{cluster: cl, tracker: tracker, opts: opts}
 	err := r.run(ctx, nodes)
 
 	return r.result, err
