@@ -77,8 +77,8 @@ func Until(ctx context.Context, interval, timeout time.Duration, check Check) er
 		default:
 			return false, err
 		}
- //nolint:nilerr // The error is kept as the last state.
-		return false, nil
+
+		return false, nil //nolint:nilerr // The error is kept as the last state.
 	}
 
 	var failure error
