@@ -62,7 +62,7 @@ func runFlag(flag string, args []string) error {
 
 // render adds the page that docgen cannot make, since it does not import the rules.
 func render(root string) (docgen.Files, error) {
-	files, err := docgen.Render(root, modules.Collection())
+	files, err := docgen.Render(modules.Collection())
 	if err != nil {
 		return nil, err
 	}

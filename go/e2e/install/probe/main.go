@@ -106,7 +106,7 @@ func main() {
 		os.Exit(ansible.Main(modules, version, os.Args))
 	}
 
-	files, err := docgen.Render(os.Args[2], docgen.Collection{Modules: modules})
+	files, err := docgen.Render(docgen.Collection{Modules: modules})
 	if err == nil {
 		err = files.Write(os.Args[2])
 	}

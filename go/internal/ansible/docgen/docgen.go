@@ -30,17 +30,16 @@ type Collection struct {
 	Fragments []ansible.Group
 }
 
-// Render generates every file. Roles that are not declared are read from the collection at root.
-func Render(root string, declared Collection) (Files, error) {
-	modules := declared.Modules
-
-	roles, err := readRoles(root)
-	if err != nil {
-		return nil, err
-	}
+// Render generates every file.
+func Render(declared Collection) (Files, error) {
+	var (
+		modules = declared.Modules
+		roles   []rolePage
+		err     error
+	)
 
 	for _, role := range declared.Roles {
-		roles = append(slices.DeleteFunc(roles, func(p rolePage) bool { return p.name == role.Name }), describeRole(role))
+		roles = append(roles, describeRole(role))
 	}
 
 	slices.SortFunc(roles, func(a, b rolePage) int { return cmp.Compare(a.name, b.name) })

@@ -43,16 +43,10 @@ func write(t *testing.T, root, path, text string) {
 }
 
 func TestPagesFollowTheDeclarations(t *testing.T) {
-	root := t.TempDir()
-	write(t, root, "roles/roll/meta/argument_specs.yml", `
-argument_specs:
-  main:
-    short_description: Roll
-    options:
-      <<: {roll_shared: {description: Shared.}}
-      roll_size: {type: int, default: 1, description: [Nodes, at once.]}`)
+	request := ansible.GroupOf[options]("request").Only("talosconfig", "timeout").FallBack("talosconfig", "talosconfig")
+	role := ansible.Role{Name: "sweep", Summary: "Sweep", Groups: []ansible.Group{request}}
 
-	files, err := docgen.Render(root, docgen.Collection{Modules: modules("talos_a", "k8s_b", "terraform_c")})
+	files, err := docgen.Render(docgen.Collection{Modules: modules("talos_a", "k8s_b", "terraform_c"), Roles: []ansible.Role{role}})
 	require.NoError(t, err)
 
 	for path, wanted := range map[string][]string{
@@ -68,8 +62,11 @@ argument_specs:
 			"| `timeout` | str | `30m` | Limit. Seconds, or a duration",
 			"| `seen` | str | When. |", "| `children` | list of dict |", "| `findings.remedy` |",
 		},
-		"docs/reference/roles/roll.md": {"| `roll_shared` | str |  | Shared. |\n| `roll_size` | int | `1` | Nodes at once. |"},
-		"docs/reference/findings.md":   {"| `timeout` | The work did not finish"},
+		"roles/sweep/defaults/main.yml":       {`sweep_talosconfig: "{{ talosconfig | default(`, "sweep_timeout: 30m\n"},
+		"roles/sweep/vars/main.yml":           {"  request:\n    talosconfig: \"{{ sweep_talosconfig }}\"\n"},
+		"roles/sweep/meta/argument_specs.yml": {"      sweep_timeout:\n", "        default: 30m\n"},
+		"docs/reference/roles/sweep.md":       {"| `sweep_timeout` | str | `30m` | Limit."},
+		"docs/reference/findings.md":          {"| `timeout` | The work did not finish"},
 	} {
 		for _, text := range wanted {
 			assert.Contains(t, files[path], text, path)
@@ -79,16 +76,28 @@ argument_specs:
 	assert.NotContains(t, files["meta/runtime.yml"], "terraform_c")
 }
 
+func TestSharedOptionsBecomeAFragment(t *testing.T) {
+	shared := ansible.GroupOf[options]("access").Only("talosconfig")
+
+	files, err := docgen.Render(docgen.Collection{Modules: modules("talos_a"), Fragments: []ansible.Group{shared}})
+	require.NoError(t, err)
+
+	assert.Contains(t, files["plugins/doc_fragments/access.py"], "  talosconfig:\n")
+	assert.Contains(t, files["plugins/modules/talos_a.py"], "daytwo.talos.access")
+	assert.NotContains(t, files["plugins/modules/talos_a.py"], "  talosconfig:\n")
+	assert.Contains(t, files["docs/reference/modules/talos_a.md"], "| `talosconfig` |")
+}
+
 func TestStaleFilesAreFoundAndMended(t *testing.T) {
 	root := t.TempDir()
 
-	before, err := docgen.Render(root, docgen.Collection{Modules: modules("talos_a", "talos_gone")})
+	before, err := docgen.Render(docgen.Collection{Modules: modules("talos_a", "talos_gone")})
 	require.NoError(t, err)
 	require.NoError(t, before.Write(root))
 	write(t, root, "plugins/action/talos_a.py", "edited")
 	write(t, root, "plugins/action/written.py", "not generated")
 
-	after, err := docgen.Render(root, docgen.Collection{Modules: modules("talos_a")})
+	after, err := docgen.Render(docgen.Collection{Modules: modules("talos_a")})
 	require.NoError(t, err)
 
 	stale, err := after.Stale(root)

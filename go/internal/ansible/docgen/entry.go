@@ -3,7 +3,6 @@ package docgen
 import (
 	"cmp"
 	"encoding"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,16 +17,16 @@ import (
 type entry struct {
 	name string
 
-	Description paragraphs `yaml:"description"`
-	Type        string     `yaml:"type"`
-	Elements    string     `yaml:"elements,omitempty"`
-	Required    bool       `yaml:"required,omitempty"`
-	Default     any        `yaml:"default,omitempty"`
-	Choices     []string   `yaml:"choices,omitempty,flow"`
-	Aliases     []string   `yaml:"aliases,omitempty,flow"`
-	Returned    string     `yaml:"returned,omitempty"`
-	NoLog       bool       `yaml:"no_log,omitempty"`
-	Added       string     `yaml:"version_added,omitempty"`
+	Description []string `yaml:"description"`
+	Type        string   `yaml:"type"`
+	Elements    string   `yaml:"elements,omitempty"`
+	Required    bool     `yaml:"required,omitempty"`
+	Default     any      `yaml:"default,omitempty"`
+	Choices     []string `yaml:"choices,omitempty,flow"`
+	Aliases     []string `yaml:"aliases,omitempty,flow"`
+	Returned    string   `yaml:"returned,omitempty"`
+	NoLog       bool     `yaml:"no_log,omitempty"`
+	Added       string   `yaml:"version_added,omitempty"`
 
 	// Modules, results and roles each have their own word for what an entry holds.
 	Suboptions entries `yaml:"suboptions,omitempty"`
@@ -51,44 +50,6 @@ func (e entries) MarshalYAML() (any, error) {
 	}
 
 	return mapping, nil
-}
-
-func (e *entries) UnmarshalYAML(mapping *yaml.Node) error {
-	if mapping.Kind != yaml.MappingNode {
-		return fmt.Errorf("line %d: options must be a mapping", mapping.Line)
-	}
-
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if pair[0].Tag == "!!merge" {
-			if err := pair[1].Decode(e); err != nil {
-				return err
-			}
-
-			continue
-		}
-
-		item := entry{name: pair[0].Value}
-		if err := pair[1].Decode(&item); err != nil {
-			return err
-		}
-
-		*e = append(*e, item)
-	}
-
-	return nil
-}
-
-// paragraphs is a description, which Ansible lets be one string or a list.
-type paragraphs []string
-
-func (p *paragraphs) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind == yaml.ScalarNode {
-		*p = paragraphs{node.Value}
-
-		return nil
-	}
-
-	return node.Decode((*[]string)(p))
 }
 
 func describeOptions(options []ansible.Option) entries {
@@ -168,7 +129,7 @@ func describeResult(t reflect.Type, within ...reflect.Type) entries {
 }
 
 func typed(name, doc string, t reflect.Type) entry {
-	item := entry{name: name, Description: paragraphs{doc}, Type: typeName(t)}
+	item := entry{name: name, Description: []string{doc}, Type: typeName(t)}
 	if item.Type == "list" {
 		item.Elements = typeName(indirect(t).Elem())
 	}

@@ -9,6 +9,17 @@ import (
 	"daytwo.talos/internal/ansible"
 )
 
+// rolePage is the main entry point in a role's argument_specs.yml.
+type rolePage struct {
+	name string
+
+	Summary     string   `yaml:"short_description"`
+	Added       string   `yaml:"version_added,omitempty"`
+	Description []string `yaml:"description"`
+	Examples    string   `yaml:"examples,omitempty"`
+	Options     entries  `yaml:"options"`
+}
+
 func describeRole(role ansible.Role) rolePage {
 	page := rolePage{
 		name: role.Name, Summary: role.Summary, Added: role.Added, Description: role.Description, Examples: strings.TrimLeft(role.Examples, "\n"),

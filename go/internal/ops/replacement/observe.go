@@ -77,8 +77,8 @@ func (r *Run) poll(ctx context.Context, headline string, judge func(State) (find
 	err := wait.Until(ctx, pollInterval, 0, func(ctx context.Context) (_ bool, awaited string, _ error) {
 		// The clients have waited for connect_timeout already, so an API that is still down ends the wait too.
 		state, failure = r.observe(ctx)
-		if failure != nil { //nolint:nilerr // The failure is returned below.
-			return ctx.Err() == nil, said, nil
+		if failure != nil {
+			return ctx.Err() == nil, said, nil //nolint:nilerr // The failure is returned below.
 		}
 
 		// Observing has waited out any election.
