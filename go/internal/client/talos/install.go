@@ -134,7 +134,9 @@ func (n Node) loggedInstall(ctx context.Context) (InstallState, error) {
 	return parseInstallLog(log.String()), err
 }
 
-var installLine = regexp.MustCompile(`starting upgrade: installer_image=(\S+), disk=|upgrade (?:completed successfully|failed): exit_code=(\d{1,3})\b`)
+// installLine matches both forms of machined's lines: Talos 1.13 writes key=value, and 1.14 puts the fields in JSON.
+var installLine = regexp.MustCompile(`starting upgrade(?:: installer_image=| \{.*"installer_image": ")([^\s",]+)"?, "?disk|` +
+	`upgrade (?:completed successfully|completed|failed)(?:: exit_code=| \{.*"exit_code": )(\d{1,3})\b`)
 
 func parseInstallLog(log string) (state InstallState) {
 	for _, match := range installLine.FindAllStringSubmatch(log, -1) {

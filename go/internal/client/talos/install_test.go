@@ -8,6 +8,8 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 )
 
 // installerStream sends text as output and numbers as exit codes, and then ends.
@@ -68,4 +70,31 @@ func TestTheLogTellsOfTheLatestInstall(t *testing.T) {
 		assert.Equal(t, want, state, log)
 		assert.Equal(t, log == startA+succeeded, state.Installed("a:v1"), log)
 	}
+}
+
+func TestTheStructuredLogOfTalos114TellsOfTheLatestInstall(t *testing.T) {
+	const image = "registry.example:5000/installer:v1.14.1@sha256:ab"
+
+	// This is how machined sets up the logger of LifecycleService.
+	config := zap.NewDevelopmentEncoderConfig()
+	config.ConsoleSeparator, config.EncodeLevel = " ", zapcore.CapitalColorLevelEncoder
+
+	var log strings.Builder
+
+	logger := zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(config), zapcore.AddSync(&log), zapcore.DebugLevel)).
+		With(zap.String("component", "machined"), zap.String("service", "lifecycle"))
+	start := func() {
+		logger.Info("starting upgrade", zap.String("installer_image", image), zap.String("disk", "/dev/sda"))
+	}
+
+	start()
+	logger.Info("upgrade progress", zap.String("message", `upgrade completed {"exit_code": 0}`))
+	assert.Equal(t, InstallState{Image: image}, parseInstallLog(log.String()))
+
+	logger.Warn("upgrade failed", zap.Int32("exit_code", 7))
+	assert.Equal(t, InstallState{Image: image, Ended: true, ExitCode: 7}, parseInstallLog(log.String()))
+
+	start()
+	logger.Info("upgrade completed", zap.Int32("exit_code", 0))
+	assert.True(t, parseInstallLog(log.String()).Installed(image))
 }
