@@ -3,6 +3,7 @@ package upgrade
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
@@ -59,7 +60,35 @@ func readKernelArgsAtRisk(ctx context.Context, node talos.Node, config *document
 		return nil, err
 	}
 
-	return args, nil
+	cmdline, found, err := talos.Get[*runtime.KernelCmdline](ctx, node, runtime.KernelCmdlineID)
+	if err != nil || !found {
+		return args, err
+	}
+
+	return DroppedKernelArgs(args, cmdline.TypedSpec().Cmdline), nil
+}
+
+// carriedKernelArgs are the keys whose first value LifecycleService copies from the running kernel's command line.
+var carriedKernelArgs = []string{
+	"em.events_url", "module.sig_enforce", "net.ifnames", "siderolink.api",
+	"talos.auditd.disabled", "talos.dashboard.disabled", "talos.events.sink", "talos.logging.kernel",
+}
+
+// DroppedKernelArgs lists the arguments that LifecycleService leaves out on a node that booted with a command line.
+func DroppedKernelArgs(args []string, cmdline string) []string {
+	running := strings.Fields(cmdline)
+
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		// The installer itself keeps this one, on bare metal.
+		if arg == "console=ttyS0" {
+			return slices.Contains(running, arg) && slices.Contains(running, "talos.platform=metal")
+		}
+
+		key, _, _ := strings.Cut(arg, "=")
+		first := slices.IndexFunc(running, func(own string) bool { return strings.HasPrefix(own, key+"=") })
+
+		return slices.Contains(carriedKernelArgs, key) && first >= 0 && running[first] == arg
+	})
 }
 
 // usesLifecycle holds for a node with a pending install too, which the old call would install again.
