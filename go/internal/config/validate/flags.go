@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/config/document"
 )
 
@@ -15,13 +16,25 @@ type service struct {
 	reserved     []string
 	// since has the flags that are reserved from a minor of Talos on.
 	since map[string]int
+	// disabled is the path of the switch with which Talos builds no flags for it.
+	disabled string
+}
+
+func (s service) isDisabled(config *document.Config) (disabled bool) {
+	// A value that is no boolean is for validation to reject.
+	_ = config.Decode(document.V1Alpha1, s.disabled, &disabled)
+
+	return s.disabled != "" && disabled
 }
 
 func (s service) reserves(flag string, minor int, config *document.Config) bool {
 	switch {
 	case s.name == "etcd" && minor >= 14 && strings.HasPrefix(flag, "experimental-"):
-		// Talos 1.14 has etcd 3.7, which knows none of them.
-		return true
+		// Talos 1.14 has etcd 3.7, which knows none of them, unless the config pins 3.6.
+		return version.OfImage(config.Get(document.V1Alpha1, "cluster.etcd.image")).Minor != 6 || slices.Contains(s.reserved, flag)
+	case s.name == "kube-proxy" && config.Has(s.extraArgs.Kind):
+		// With that document, kube-proxy reads its settings from a file.
+		return flag == "config"
 	case flag == "authentication-config":
 		return config.Has("KubeAPIServerConfig")
 	default:
@@ -55,6 +68,7 @@ var services = []service{
 	},
 	{
 		name: "the controller manager", extraArgs: extraArgs("cluster.controllerManager", "KubeControllerManagerConfig"), controlPlane: true,
+		disabled: "machine.controlPlane.controllerManager.disabled",
 		reserved: []string{
 			"cluster-signing-cert-file", "cluster-signing-key-file", "authentication-kubeconfig", "authorization-kubeconfig",
 			"root-ca-file", "service-account-private-key-file",
@@ -62,6 +76,7 @@ var services = []service{
 	},
 	{
 		name: "the scheduler", extraArgs: extraArgs("cluster.scheduler", "KubeSchedulerConfig"), controlPlane: true,
+		disabled: "machine.controlPlane.scheduler.disabled",
 		reserved: []string{"kubeconfig", "authentication-kubeconfig", "authorization-kubeconfig", "config"},
 	},
 	{name: "kube-proxy", extraArgs: extraArgs("cluster.proxy", "KubeProxyConfig"), controlPlane: true, reserved: []string{"kubeconfig"}},

@@ -91,7 +91,7 @@ func (u *usability) files() {
 
 func (u *usability) flags() {
 	for _, service := range services {
-		if service.controlPlane && !u.controlPlane {
+		if service.controlPlane && !u.controlPlane || service.isDisabled(u.config) {
 			continue
 		}
 
