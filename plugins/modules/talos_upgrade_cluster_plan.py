@@ -83,6 +83,13 @@ options:
             description:
               - The schematic that the node is to have.
             type: str
+      api:
+        description:
+          - 'V(auto) uses the old Upgrade call before Talos 1.18, which is to remove it. V(lifecycle) uses LifecycleService on each node of 1.13 or later: it installs while the drained node runs, and then reboots it.'
+        type: str
+        default: auto
+        choices: [auto, lifecycle]
+        version_added: 0.2.0
       delete_options:
         description:
           - Which pods may be deleted, and how, as in C(kubernetes.core.k8s_drain).

@@ -40,3 +40,16 @@ func TestTimesAreReadAsAnsiblePrintsThem(t *testing.T) {
 	_, err = modules.All()["talos_health"].Decode(map[string]any{"since": "2030-01-31 22:00:00"})
 	assert.ErrorContains(t, err, "is not a time with its zone")
 }
+
+func TestThePlanOfAClusterUpgradeTakesTheUpgradeAPI(t *testing.T) {
+	decode := func(api string) error {
+		_, err := modules.All()["talos_upgrade_cluster_plan"].Decode(map[string]any{
+			"talos_version": "v1.14.0", "kubernetes_version": "v1.36.0", "talos": map[string]any{"api": api},
+		})
+
+		return err
+	}
+
+	require.NoError(t, decode("lifecycle"))
+	assert.ErrorContains(t, decode("other"), "lifecycle")
+}

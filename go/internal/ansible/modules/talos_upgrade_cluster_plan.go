@@ -24,6 +24,7 @@ type clusterPlanOptions struct {
 
 type clusterTalosOptions struct {
 	installerOptions
+	upgradeAPIOptions
 	evacuationOptions
 
 	BatchSize wave.Size `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage."`
@@ -58,8 +59,9 @@ var _ = register(ansible.Module[clusterPlanOptions, k8sPlanResult]{
 `,
 	Run: func(ctx context.Context, call *ansible.Call, opts *clusterPlanOptions, result *k8sPlanResult) error {
 		work := route.Work{
-			Options: route.Options{Skip: opts.Skip, NoWait: call.Check, RebootTimeout: opts.Talos.RebootTimeout},
-			Shape:   wave.Options{Size: opts.Talos.BatchSize, Canary: opts.Talos.Canary, Order: opts.Order},
+			Options:   route.Options{Skip: opts.Skip, NoWait: call.Check, RebootTimeout: opts.Talos.RebootTimeout},
+			Shape:     wave.Options{Size: opts.Talos.BatchSize, Canary: opts.Talos.Canary, Order: opts.Order},
+			Lifecycle: opts.Talos.lifecycle(),
 		}
 
 		var err error

@@ -25,6 +25,8 @@ type Work struct {
 	Maintenance maintenance.Options
 	Shape       wave.Options
 	Kubernetes  k8supgrade.Options
+	// Lifecycle asks for LifecycleService on the nodes that have the old Upgrade call too.
+	Lifecycle bool
 }
 
 // Planned is a route as waves.
@@ -113,7 +115,7 @@ func (p planner) talos(ctx context.Context, to version.Version, via []version.Ve
 		return maintenance.Plan{}, err
 	}
 
-	roll := upgrade.Planner{Cluster: p.cluster, Tracker: p.tracker, Goal: goal, Stage: new(false)}.Roll
+	roll := upgrade.Planner{Cluster: p.cluster, Tracker: p.tracker, Goal: goal, Stage: new(false), Lifecycle: p.work.Lifecycle}.Roll
 
 	return maintenance.Preview(ctx, p.cluster, p.tracker, targets, opts, p.work.Shape,
 		func(ctx context.Context, subjects []maintenance.Subject) ([]maintenance.PassTasks, []finding.Finding, error) {
