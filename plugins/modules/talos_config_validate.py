@@ -41,7 +41,7 @@ options:
     aliases: [mode]
   talos_version:
     description:
-      - The Talos version that the config is for. After 1.13, a field that the collection does not know is a warning instead of a blocker.
+      - The Talos version that the config is for. What only a later minor knows is refused. After 1.13, a field that the collection does not know is a warning instead of a blocker.
     type: str
 attributes:
   action:

@@ -17,7 +17,7 @@ type configValidateOptions struct {
 
 	Previous     string          `option:"previous" path:"true" file:"config" added:"0.2.0" doc:"Path of the config that the node has now, such as a backup. With it, a change of the node's or the cluster's identity is found too."`
 	Platform     string          `option:"platform" aliases:"mode" default:"metal" choices:"metal,cloud,container" doc:"Where the node runs. V(metal) needs an install disk."`
-	TalosVersion version.Version `option:"talos_version" doc:"The Talos version that the config is for. After 1.13, a field that the collection does not know is a warning instead of a blocker."`
+	TalosVersion version.Version `option:"talos_version" doc:"The Talos version that the config is for. What only a later minor knows is refused. After 1.13, a field that the collection does not know is a warning instead of a blocker."`
 }
 
 type configValidateResult struct {

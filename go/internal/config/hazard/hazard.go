@@ -5,6 +5,7 @@ package hazard
 import (
 	"crypto/x509"
 	"fmt"
+	"math"
 	"slices"
 
 	"daytwo.talos/internal/base/finding"
@@ -128,6 +129,14 @@ func CheckTalos(node Node, to version.Version) []finding.Finding {
 	s.components = slices.DeleteFunc(s.components, func(c component) bool { return s.text(c.image...) != "" })
 
 	return append(findings, s.check(kubernetesRules)...)
+}
+
+// CheckTooNew finds what a config has that only a Talos after the given one can run with.
+func CheckTooNew(config *document.Config, talos version.Version) []finding.Finding {
+	s := newSubject(Node{Config: config, ControlPlane: config.Role() == "controlplane"})
+	s.step = step{version.Version{Major: Talos.Major, Minor: math.MaxInt}, talos}
+
+	return s.check(slices.DeleteFunc(slices.Clone(talosRules), func(rule Rule) bool { return rule.When != Leaving }))
 }
 
 // CheckKubernetes judges a node's config against the Kubernetes minors after one version, up to another.

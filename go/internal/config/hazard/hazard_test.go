@@ -77,6 +77,8 @@ func TestATalosStepIsJudgedByTheConfig(t *testing.T) {
 		"and one that is pinned":                {"1.10.9", "1.11.6", "machine: {kubelet: {image: 'k:v1.33.0', extraArgs: {cloud-config: a}}}", ""},
 		"back with a newer document":            {"1.12.6", "1.11.6", doc("HostnameConfig", "auto: stable"), "blocker config_incompatible:HostnameConfig"},
 		"back with a newer field":               {"1.9.6", "1.8.4", "machine: {registries: {mirrors: {docker.io: {skipFallback: true}}}}", "blocker config_incompatible:machine.registries.mirrors.*.skipFallback"},
+		"back with a document's newer field":    {"1.13.9", "1.12.11", doc("VolumeConfig", "name: EPHEMERAL, mount: {secure: false}"), "blocker config_incompatible:VolumeConfig:mount"},
+		"back with a newer field in a list":     {"1.12.6", "1.11.6", doc("VolumeConfig", "name: STATE, encryption: {keys: [{tpm: {options: {}}}]}"), "blocker config_incompatible:VolumeConfig:encryption.keys.tpm.options"},
 		"back with a list as an argument":       {"1.13.9", "1.12.11", "cluster: {apiServer: {extraArgs: {a: [b, c]}}}", "blocker config_incompatible:a"},
 		"back with etcd pinned to 3.7":          {"1.14.0", "1.13.9", etcd("image: 'etcd:v3.7.1'"), "blocker config_incompatible:cluster.etcd.image"},
 		"back with etcd pinned to 3.6":          {"1.14.0", "1.13.9", etcd("image: 'etcd:v3.6.12'"), ""},

@@ -53,13 +53,14 @@ var talosRules = []Rule{
 		Effect: "Talos 1.10 gives the iSCSI initiator another name.", Remedy: "If a target admits initiators by name, add the new one from /etc/iscsi/initiatorname.iscsi.",
 		Source: talosNotes("1.10.0"),
 	},
-	newIn(10, "EthernetConfig PCIDriverRebindConfig UserVolumeConfig", ""),
+	newIn(10, "EthernetConfig PCIDriverRebindConfig UserVolumeConfig", "SideroLinkConfig:uniqueToken"),
 
 	{
 		Product: Talos, Minor: 11, Code: ConfigIncompatible, Severity: finding.Warning, Trigger: untaggedImages,
 		Effect: "Talos 1.11 refuses every later change to such a config.", Remedy: addTag, Source: talosNotes("1.11.0"),
 	},
-	newIn(11, "ExistingVolumeConfig RawVolumeConfig SwapVolumeConfig ZswapConfig", "VolumeConfig:encryption"),
+	newIn(11, "ExistingVolumeConfig RawVolumeConfig SwapVolumeConfig ZswapConfig", `VolumeConfig:encryption
+		UserVolumeConfig:encryption.keys.lockToState UserVolumeConfig:filesystem.projectQuotaSupport`),
 
 	{
 		Product: Talos, Minor: 12, Code: CredentialsIncompatible, Severity: finding.Blocker, Trigger: certificateWithoutRole,
@@ -82,7 +83,9 @@ var talosRules = []Rule{
 	},
 	newIn(12, `BondConfig BridgeConfig DHCPv4Config DHCPv6Config DummyLinkConfig HCloudVIPConfig HostnameConfig Layer2VIPConfig LinkAliasConfig
 		LinkConfig OOMConfig RegistryAuthConfig RegistryMirrorConfig RegistryTLSConfig ResolverConfig StaticHostConfig TimeSyncConfig VLANConfig
-		WireguardConfig`, "machine.install.grubUseUKICmdline machine.network.kubespan.filters.excludeAdvertisedNetworks UserVolumeConfig:volumeType"),
+		WireguardConfig`, `machine.install.grubUseUKICmdline machine.network.kubespan.filters.excludeAdvertisedNetworks UserVolumeConfig:volumeType
+		EthernetConfig:wakeOnLan RawVolumeConfig:encryption.keys.tpm.options SwapVolumeConfig:encryption.keys.tpm.options
+		UserVolumeConfig:encryption.keys.tpm.options VolumeConfig:encryption.keys.tpm.options`),
 
 	{
 		Product: Talos, Minor: 13, Code: ConfigIncompatible, Severity: finding.Blocker, Trigger: forwardingWithoutHostDNS,
@@ -94,7 +97,8 @@ var talosRules = []Rule{
 		Source: upgradeGuide(13),
 	},
 	newIn(13, `BlackholeRouteConfig EnvironmentConfig ExternalVolumeConfig ImageVerificationConfig KubeSpanConfig RoutingRuleConfig TCPProbeConfig
-		VRFConfig`, "cluster.network.cni.flannel.kubeNetworkPoliciesEnabled"),
+		VRFConfig`, `cluster.network.cni.flannel.kubeNetworkPoliciesEnabled ExistingVolumeConfig:mount.disableAccessTime
+		ExistingVolumeConfig:mount.secure UserVolumeConfig:mount VolumeConfig:mount`),
 	{
 		Product: Talos, Minor: 13, When: Leaving, Code: ConfigIncompatible, Severity: finding.Blocker, Trigger: listsAsArguments,
 		Effect: "Talos 1.12 takes only text there, and cannot read the config.", Remedy: "Write the value as one string first.", Source: talosNotes("1.13.0"),
@@ -160,7 +164,11 @@ var talosRules = []Rule{
 		KubeExternalManifestConfig KubeFlannelCNIConfig KubeInlineManifestConfig KubeNetworkConfig KubeNodeConfig KubePrismConfig KubeProxyConfig
 		KubeSchedulerConfig KubeServiceAccountConfig KubeStaticPodConfig KubeTalosAPIAccessConfig KubeletConfig LVMLogicalVolumeConfig
 		LVMVolumeGroupConfig RAIDArrayConfig SecurityProfileConfig SysctlConfig SysfsConfig UdevRulesConfig UnattendedInstallConfig VethConfig`,
-		"ResolverConfig:hostDNS"),
+		`DHCPv4Config:ignoreRoutes ExistingVolumeConfig:scrub ExistingVolumeConfig:trim RawVolumeConfig:encryption.allowDiscards
+		ResolverConfig:hostDNS ResolverConfig:nameservers.protocol ResolverConfig:nameservers.tlsServerName
+		SwapVolumeConfig:encryption.allowDiscards TimeSyncConfig:ntp.useNTS UserVolumeConfig:encryption.allowDiscards
+		UserVolumeConfig:filesystem.xfs UserVolumeConfig:scrub UserVolumeConfig:trim VolumeConfig:encryption.allowDiscards
+		VolumeConfig:filesystem VolumeConfig:mount.disableAccessTime VolumeConfig:scrub VolumeConfig:trim`),
 }
 
 const (

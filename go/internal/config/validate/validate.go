@@ -18,6 +18,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/config/hazard"
 )
 
 // SchemaVersion is the Talos release whose schema the checks use.
@@ -78,6 +79,8 @@ func Check(whole *document.Config, opts Options) Report {
 	if len(finding.Blockers(c.Findings)) == 0 {
 		c.validate(loaded, split)
 	}
+
+	c.Findings = append(c.Findings, hazard.CheckTooNew(whole, opts.Talos)...)
 
 	if whole.Role() != "" {
 		c.Findings = append(c.Findings, Usability(whole, opts.Talos)...)

@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/config/configtest"
+	"daytwo.talos/internal/config/hazard"
 	"daytwo.talos/internal/config/validate"
 )
 
@@ -64,4 +66,32 @@ func TestFindingsNameTheLinesOfTheUsersFile(t *testing.T) {
 	require.Len(t, report.Findings, 2)
 	assert.Contains(t, report.Findings[0].Message, "w.yaml, line 5")
 	assert.Contains(t, report.Findings[1].Message, "w.yaml, line 11")
+}
+
+func TestWhatOnlyALaterTalosKnowsIsRefused(t *testing.T) {
+	const list = "cluster: {apiServer: {extraArgs: {api-audiences: [a, b]}}}"
+
+	environment := configtest.Document("EnvironmentConfig", "variables: {A: b}")
+	sysctl := configtest.Document("SysctlConfig", "params: {a: b}")
+
+	for name, test := range map[string]struct{ config, talos, want string }{
+		"a kind of 1.13 for 1.12":   {environment, "1.12.6", "EnvironmentConfig"},
+		"for a much older one":      {environment, "1.9.6", "EnvironmentConfig"},
+		"for 1.13":                  {environment, "1.13.0", ""},
+		"for no version":            {environment, "", ""},
+		"a list of values for 1.12": {list, "1.12.6", "api-audiences"},
+		"a list of values for 1.13": {list, "1.13.9", ""},
+		"a kind of 1.14 for 1.13":   {sysctl, "1.13.9", "SysctlConfig"},
+		"for 1.14":                  {sysctl, "1.14.0", ""},
+	} {
+		var got string
+
+		for _, found := range validate.Check(configtest.Load(t, test.config), validate.Options{Talos: version.Of(test.talos)}).Findings {
+			if found.Code == hazard.ConfigIncompatible {
+				got += found.Object
+			}
+		}
+
+		assert.Equal(t, test.want, got, name)
+	}
 }
