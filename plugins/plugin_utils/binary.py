@@ -103,7 +103,7 @@ def _build(binary: Path, platform: str, say: Callable[[str], None]) -> None:
         raise NoBinary(
             f"This copy of daytwo.talos has no binary for {platform}, and Go is not on PATH to build one. "
             f"Install the tarball daytwo-talos-{collection_version()}-{platform}.tar.gz, which has it; "
-            "or install Go 1.26 or later and run again; or name a binary in DAYTWO_TALOS_BINARY."
+            "or install Go 1.26.6 or later and run again; or name a binary in DAYTWO_TALOS_BINARY."
         )
 
     say(f"Building the daytwo-talos binary for {platform} in {binary.parent}. This happens once, and can take a few minutes.")
