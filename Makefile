@@ -3,8 +3,8 @@ export TOOLBOX ?= $(CURDIR)/.toolbox
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
 BINARY := plugins/bin/daytwo-talos-$(PLATFORM)
-# How many test packages run at once. Each starts a cluster, which wants about one core.
-LABS ?= 2
+# How many test packages run at once. Each starts a cluster, which waits for a third of its time.
+LABS ?= 3
 
 export PATH := $(TOOLBOX)/bin:$(CURDIR)/build:$(PATH)
 # One set of flags everywhere, so that builds, tests and lint share Go's cache.
@@ -90,9 +90,9 @@ test: toolbox build check-generated lint test-unit test-e2e
 test-unit: toolbox build
 	cd go && go test -timeout 20m ./cmd/... ./internal/...
 
-# Go's test cache cannot see the playbooks and binaries that these tests run, hence -count=1.
+# Go's test cache cannot see the playbooks and binaries that these tests run, hence -count=1. The longest packages start first.
 test-e2e: toolbox toolbox-extras build
-	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/...
+	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/upgrade ./e2e/install ./e2e/config ./e2e/etcd ./e2e/roles ./e2e/kubernetes ./e2e/...
 
 test-long: toolbox toolbox-extras $(TOOLBOX)-extras/runner build
 	cd go && go test -count=1 -p $(LABS) -timeout 3h -tags long ./e2e/...

@@ -9,7 +9,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
@@ -32,6 +32,5 @@ def start_if_asked(binary: Path, arguments: Mapping[str, Any], environment: Mapp
         env={**os.environ, **{str(name): str(value) for name, value in environment.items()}},
         start_new_session=True,
     )
-    assert child.stdin
-    with contextlib.suppress(BrokenPipeError), child.stdin:
-        child.stdin.write(json.dumps(request).encode())
+    with contextlib.suppress(BrokenPipeError), cast("IO[bytes]", child.stdin) as pipe:
+        pipe.write(json.dumps(request).encode())

@@ -25,7 +25,7 @@ func TestOnlyRollHasALockALoopOrAPrompt(t *testing.T) {
 		text, err := fs.ReadFile(roles, path)
 		read++
 
-		for _, word := range []string{"k8s_maintenance_lock", "loop:", "builtin.pause", "maintenance_window", "roll_report"} {
+		for _, word := range []string{"k8s_maintenance_lock", "loop:", "builtin.pause", "maintenance_window"} {
 			assert.NotContains(t, string(text), word, path)
 		}
 

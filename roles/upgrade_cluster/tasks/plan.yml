@@ -15,6 +15,7 @@
       images: "{{ __roll_request.images }}"
       schematic: "{{ __roll_request.schematic }}"
       factory: "{{ __roll_request.factory }}"
+      api: "{{ __roll_request.api }}"
       hosts: "{{ __roll_hosts }}"
       batch_size: "{{ __roll_own.selection.batch_size }}"
       canary: "{{ __roll_own.selection.canary }}"

@@ -40,7 +40,7 @@ func escape(text, kept string) string {
 func Unquote(text string) string {
 	text = strings.TrimFunc(text, func(char rune) bool { return unicode.IsSpace(char) || char == '\ufeff' || char == '\u200b' })
 
-	for _, pair := range [][2]string{{`"`, `"`}, {"'", "'"}, {"“", "”"}, {"‘", "’"}} {
+	for _, pair := range [][2]string{{`"`, `"`}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}} {
 		inner, opened := strings.CutPrefix(text, pair[0])
 		inner, closed := strings.CutSuffix(inner, pair[1])
 

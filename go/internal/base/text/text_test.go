@@ -127,7 +127,7 @@ func TestWhatATerminalWouldObeyIsShownAsText(t *testing.T) {
 }
 
 func TestStraySpacesAndQuotesAreDropped(t *testing.T) {
-	for given, want := range map[string]string{" a\r\n": "a", `"a"`: "a", "' a '": "a", "“a”": "a", `"`: `"`, `"a" or "b"`: `"a" or "b"`, `vm["a"]`: `vm["a"]`} {
+	for given, want := range map[string]string{" a\r\n": "a", `"a"`: "a", "' a '": "a", "\u201ca\u201d": "a", `"`: `"`, `"a" or "b"`: `"a" or "b"`, `vm["a"]`: `vm["a"]`} {
 		assert.Equal(t, want, text.Unquote(given))
 	}
 }
