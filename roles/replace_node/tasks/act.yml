@@ -38,11 +38,8 @@
       when: "'recreate' in __roll_plan.remaining"
 
     - name: Run the tasks that make the machine
-      ansible.builtin.include_tasks: "{{ __replace_node_tasks }}"
-      # Older ansible-core evaluates the name again with no host if that file imports another, and still has a loop's item.
-      loop: ["{{ __roll_start.tasks }}"]
-      loop_control:
-        loop_var: __replace_node_tasks
+      # Older ansible-core evaluates the name again with no host if that file imports another.
+      ansible.builtin.include_tasks: "{{ __roll_start.tasks | default(replace_node_tasks | expanduser | realpath) }}"
       when: __replace_node_recreate.next | default('') == 'recreate'
 
     - name: Wait for the new machine
