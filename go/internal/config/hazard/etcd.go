@@ -56,7 +56,9 @@ var etcdRules = []Rule{
 		Product: Etcd, Minor: 6, When: Leaving, Code: RemovedFlag, Severity: finding.Blocker,
 		Trigger: flags(etcdServer, `bootstrap-defrag-threshold-megabytes compact-hash-check-time compaction-batch-limit compaction-sleep-interval
 			corrupt-check-time distributed-tracing-* downgrade-check-time enable-distributed-tracing feature-gates log-format max-learners memory-mlock
-			peer-skip-client-san-verification snapshot-catchup-entries warning-apply-duration warning-unary-request-duration`),
+			peer-skip-client-san-verification snapshot-catchup-entries warning-apply-duration warning-unary-request-duration
+			watch-progress-notify-interval discovery-cacert discovery-cert discovery-dial-timeout discovery-endpoints discovery-insecure-*
+			discovery-keepalive-* discovery-key discovery-password discovery-request-timeout discovery-token discovery-user`),
 		Effect: "With it etcd 3.5 does not start.", Remedy: takeOut, Source: etcdSource("v3.6.5", "server/embed/config.go"),
 	},
 

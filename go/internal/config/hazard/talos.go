@@ -86,6 +86,9 @@ var talosRules = []Rule{
 		WireguardConfig`, `machine.install.grubUseUKICmdline machine.network.kubespan.filters.excludeAdvertisedNetworks UserVolumeConfig:volumeType
 		EthernetConfig:wakeOnLan RawVolumeConfig:encryption.keys.tpm.options SwapVolumeConfig:encryption.keys.tpm.options
 		UserVolumeConfig:encryption.keys.tpm.options VolumeConfig:encryption.keys.tpm.options`),
+	newInPatch("machine.network.kubespan.filters.excludeAdvertisedNetworks", 12, 4, 12),
+	newInPatch("OOMConfig:strictCgroupClassOrdering", 12, 9, 12),
+	newInPatch("OOMConfig:strictCgroupClassOrdering", 13, 4, 12),
 
 	{
 		Product: Talos, Minor: 13, Code: ConfigIncompatible, Severity: finding.Blocker, Trigger: forwardingWithoutHostDNS,
@@ -197,6 +200,24 @@ func newIn(minor int, kinds, fields string) Rule {
 		Product: Talos, Minor: minor, When: Leaving, Code: ConfigIncompatible, Severity: finding.Blocker,
 		Trigger: sets(kinds + " " + fields),
 		Effect:  fmt.Sprintf("Talos 1.%d does not know it, and cannot read the config.", minor-1), Remedy: takeOut,
+		Source: talosSource(minor, "pkg/machinery/config/types"),
+	}
+}
+
+// newInPatch is the rule for a field that a minor gained in a patch. Nodes may have had it since an earlier minor.
+func newInPatch(field string, minor, patch, since int) Rule {
+	first, has := fmt.Sprintf("1.%d.%d", minor, patch), sets(field)
+
+	return Rule{
+		Product: Talos, Minor: since, When: Running, Code: ConfigIncompatible, Severity: finding.Blocker,
+		Trigger: Trigger{Text: fmt.Sprintf("%s, and the target is a 1.%d before %s", has.Text, minor, first), find: func(s subject) []match {
+			if s.to.Minor != minor || s.to.Patch >= patch {
+				return nil
+			}
+
+			return has.find(s)
+		}},
+		Effect: "That patch does not know it, and cannot read the config.", Remedy: "Go to " + first + " or later.",
 		Source: talosSource(minor, "pkg/machinery/config/types"),
 	}
 }

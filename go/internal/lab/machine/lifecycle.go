@@ -65,7 +65,7 @@ func (b *boot) admitInstall(req *machineapi.LifecycleServiceUpgradeRequest) (str
 	case image == "":
 		return "", status.Error(codes.InvalidArgument, "installer image name is required")
 	}
-	b.logMachined("starting upgrade: installer_image=%s, disk=%s", image, systemDisk)
+	b.logLifecycle("starting upgrade: installer_image=%s, disk=%s", `starting upgrade {%s, "installer_image": %q, "disk": %q}`, image, systemDisk)
 	store, err := storeOf(req.GetContainerd())
 	if err != nil {
 		return "", status.Errorf(codes.Internal, "upgrade failed: %v", err)
@@ -94,16 +94,21 @@ func (b *boot) runInstaller(image string, report func(string)) (code int32) {
 	}
 	b.locked(func() {
 		if err != nil {
-			b.logMachined("upgrade failed: exit_code=%d", code)
+			b.logLifecycle("upgrade failed: exit_code=%d", `upgrade failed {%s, "exit_code": %d}`, code)
 		} else {
-			b.logMachined("upgrade completed successfully: exit_code=0")
+			b.logLifecycle("upgrade completed successfully: exit_code=%d", `upgrade completed {%s, "exit_code": %d}`, code)
 		}
 	})
 	return code
 }
 
-// logMachined writes to machined's log and the kernel's. It needs the lock.
-func (b *boot) logMachined(format string, args ...any) {
+// logLifecycle writes to machined's log and the kernel's. From 1.14 a line's fields are JSON. It needs the lock.
+func (b *boot) logLifecycle(plain, structured string, args ...any) {
+	format := plain
+	if b.system.Version.Minor >= 14 {
+		format, args = structured, append([]any{`"component": "machined", "service": "lifecycle"`}, args...)
+	}
+
 	b.say(format, args...)
 	b.services["machined"].log.Printf("%s %s", time.Now().UTC().Format("2006/01/02 15:04:05.000000"), fmt.Sprintf(format, args...))
 }
