@@ -112,14 +112,17 @@ func (r Runner) dispatch(ctx context.Context, req request, call *Call) (any, err
 		}
 	}
 
+	// A variable of its own, since the goroutines above read ctx.
+	work := ctx
+
 	if timeout := deadlineOf(opts, call.given); timeout > 0 {
 		var stop context.CancelFunc
 
-		ctx, stop = wait.WithTimeout(ctx, timeout)
+		work, stop = wait.WithTimeout(ctx, timeout)
 		defer stop()
 	}
 
-	return r.await(ctx, own, func() error { return module.run(ctx, call, opts, own) })
+	return r.await(work, own, func() error { return module.run(work, call, opts, own) })
 }
 
 func (r Runner) sayer(call *Call, cancel context.CancelCauseFunc) func(string) {
