@@ -56,6 +56,23 @@ func TestTheDriver(t *testing.T) {
 		s.requireNeverLocked(t)
 	})
 
+	s.step(t, "the check and the run both fall back on the cluster's variables", func(t *testing.T) {
+		wrong := args{"talos_accept": "downtme", "talos_rules": []args{{"no_such_key": 1}}}
+
+		for _, role := range []string{"maintenance_check", "rolling_reboot"} {
+			play(t, role, args{"talos_surge": "perhaps"}).Fails(t, role+"_surge")
+			play(t, role, args{"talos_gates": []string{"no-such-gate"}}).Fails(t, "no-such-gate")
+
+			refused := play(t, role, wrong).Fails(t, "invalid_argument")
+
+			for _, name := range []string{"accept", "rules"} {
+				assert.Contains(t, refused.Stdout, role+"_"+name)
+			}
+		}
+
+		s.requireNeverLocked(t)
+	})
+
 	s.step(t, "the tag plan shows the plan, and prepull pulls, with no lock", func(t *testing.T) {
 		vars := args{"talos_version": "v1.9.6"}
 

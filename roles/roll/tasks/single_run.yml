@@ -17,6 +17,9 @@
   block:
     - name: Check the variables, and find the cluster
       daytwo.talos.talos_run_start:
+        # It checks these two among the settings, where a mistake is named by the role's variable.
+        accept: []
+        refuse: []
         settings: "{{ roll_settings }}"
         variables: "{{ __roll_variables }}"
         hosts: "{{ query('daytwo.talos.cluster_hosts', '__roll_single_host') }}"
