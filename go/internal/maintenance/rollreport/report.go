@@ -94,7 +94,7 @@ type Report struct {
 	Status      *status.Status    `json:"status,omitempty"`
 	Nodes       []Node            `json:"nodes"`
 	Findings    []finding.Finding `json:"findings"`
-	// Restore says what came of giving nodes their previous configs.
+	// Restore says what came of giving nodes their previous configs, or why a rollback failed.
 	Restore string `json:"restore,omitempty"`
 }
 
@@ -117,6 +117,8 @@ func Build(run Run) Report {
 
 		if result.Restored != nil {
 			r.Restore = fmt.Sprint(result.Msg)
+		} else if result.Module == "talos_rollback" && result.Reason != "" {
+			r.Restore = fmt.Sprintf("The rollback failed [%s]. %s", result.Reason, result.Msg)
 		}
 	}
 

@@ -27,3 +27,10 @@ func TestTheSummarySaysWhatCameOfARestore(t *testing.T) {
 		assert.Regexp(t, `Restore +It is kept in /tmp/w1.yaml`, strings.Join(report.Table(""), "\n"))
 	}
 }
+
+func TestTheSummarySaysWhyARollbackFailed(t *testing.T) {
+	run := roll("rolling_upgrade", "v1.11.6", rollreport.TaskResult{Module: "talos_rollback", Reason: "etcd_downgrade", Msg: "etcd cannot go back."})
+	run.Failure = &rollreport.TaskResult{Reason: "gate_failed", Msg: "A gate failed."}
+
+	assert.Regexp(t, `(?s)FAILED +A gate failed.*Restore +The rollback failed \[etcd_downgrade\]\.\s+etcd cannot go back`, summary(run))
+}
