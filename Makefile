@@ -3,7 +3,7 @@ export TOOLBOX ?= $(CURDIR)/.toolbox
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
 BINARY := plugins/bin/daytwo-talos-$(PLATFORM)
-# How many test packages run at once. Each starts a cluster, which waits for a third of its time.
+# How many test packages run at once. Each starts a cluster, which spends much of its time waiting.
 LABS ?= 3
 
 export PATH := $(TOOLBOX)/bin:$(CURDIR)/build:$(PATH)
