@@ -122,7 +122,7 @@ func (d *decoder) refuseUnknown(prefix string, values map[string]any, options []
 
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			d.fail(prefix+finding.Shorten(name, longestQuoted), "is unknown. %s", suggest(name, known))
+			d.fail(prefix+finding.Shorten(name, longestQuoted), "is unknown. %s", text.Suggest(name, known))
 		}
 	}
 }

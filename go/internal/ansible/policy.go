@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 )
 
 // PolicyOptions is embedded by modules that raise findings. It becomes the policy of the call's tracker.
@@ -37,7 +38,7 @@ func entryProblems(option string, entries []string) []string {
 		case entry == "": // Already reported as an empty item.
 		case code.Meaning() == "":
 			hint := "The codes are listed in docs/reference/findings.md."
-			if match := closest(string(code), known); match != "" {
+			if match := text.Closest(string(code), known); match != "" {
 				hint = "Did you mean " + match + "?"
 			}
 

@@ -78,7 +78,7 @@ func (r request) module(modules Registry, program string) (Definition, error) {
 
 	name := append(candidates, "")[0]
 
-	return Definition{}, finding.Failf(finding.InvalidArgument, "there is no module named %q. %s", finding.Shorten(name, longestQuoted), suggest(name, modules.Names()))
+	return Definition{}, finding.Failf(finding.InvalidArgument, "there is no module named %q. %s", finding.Shorten(name, longestQuoted), text.Suggest(name, modules.Names()))
 }
 
 // options decodes the task's arguments, completed from its host.

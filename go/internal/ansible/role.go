@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/text"
 )
 
 // UnknownVariable is the code for a variable that has a role's prefix and means nothing to it.
@@ -72,7 +73,7 @@ func (r Role) Unknown(names []string) []finding.Finding {
 		}
 
 		message := "the role has no such variable, so it has no effect."
-		if match := closest(suffix, known); match != "" {
+		if match := text.Closest(suffix, known); match != "" {
 			message += fmt.Sprintf(" Did you mean %s_%s?", r.Name, match)
 		}
 
@@ -101,13 +102,13 @@ type Settings struct {
 // Decode checks a role's settings as the modules will, and reports every mistake under the variable's own name.
 func (r Role) Decode(raw map[string]any) (Settings, error) {
 	// The decoder takes numbers as they were written.
-	text, err := json.Marshal(raw)
+	encoded, err := json.Marshal(raw)
 	if err != nil {
 		return Settings{}, err
 	}
 
 	var exact map[string]any
-	if err := parseJSON(string(text), &exact); err != nil {
+	if err := parseJSON(string(encoded), &exact); err != nil {
 		return Settings{}, err
 	}
 

@@ -1,28 +1,29 @@
-package ansible
+package text
 
 import (
 	"slices"
 	"strings"
-
-	"daytwo.talos/internal/base/finding"
 )
 
-// suggest is the sentence that follows "x is unknown".
-func suggest(word string, known []string) string {
-	if match := closest(word, known); match != "" {
+// longestCompared bounds the work for a word that is no typo.
+const longestCompared = 60
+
+// Suggest is the sentence that follows "x is unknown".
+func Suggest(word string, known []string) string {
+	if match := Closest(word, known); match != "" {
 		return "Did you mean " + match + "?"
 	}
 
 	return "Known: " + strings.Join(slices.Sorted(slices.Values(known)), ", ") + "."
 }
 
-// closest is the known word that a typo most likely stood for, or empty.
-func closest(word string, known []string) string {
-	word = strings.ToLower(finding.Shorten(word, longestQuoted))
+// Closest is the known word that a typo most likely stood for, or empty.
+func Closest(word string, known []string) string {
+	word = strings.ToLower(word[:min(len(word), longestCompared)])
 	best, least := "", max(2, len(word)/3)+1
 
 	for _, candidate := range known {
-		if distance := editDistance(word, candidate); distance < least {
+		if distance := editDistance(word, strings.ToLower(candidate)); distance < least {
 			best, least = candidate, distance
 		}
 	}
