@@ -1,5 +1,7 @@
 package document
 
+import "strings"
+
 // Setting is a value that a later Talos moved from the main document into one of its own.
 type Setting struct {
 	// Main is its path in the v1alpha1 document.
@@ -47,4 +49,26 @@ func (s Setting) Set(config *Config, value string) (*Config, error) {
 	kind, path := s.in(config)
 
 	return config.Set(kind, path, value)
+}
+
+// Unset returns the config without the setting, and without the sections that only it was in.
+func (s Setting) Unset(config *Config) *Config {
+	kind, path := s.in(config)
+	if config.Get(kind, path) == "" {
+		return config
+	}
+
+	roots, keys := config.Roots(), strings.Split(path, ".")
+	root := roots[config.index(kind)]
+
+	for depth := len(keys) - 1; depth >= 0; depth-- {
+		parent := Child(root, keys[:depth]...)
+		Remove(parent, keys[depth])
+
+		if len(parent.Content) > 0 {
+			break
+		}
+	}
+
+	return New(roots...)
 }

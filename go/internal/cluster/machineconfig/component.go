@@ -1,0 +1,57 @@
+package machineconfig
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/siderolabs/talos/pkg/machinery/constants"
+
+	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/config/document"
+)
+
+// Component is where a config has one program of Kubernetes.
+type Component struct {
+	Image document.Setting
+
+	disabled, repository string
+}
+
+// The components.
+var (
+	APIServer         = Component{APIServerImage, "", constants.KubernetesAPIServerImage}
+	ControllerManager = Component{ControllerManagerImage, "machine.controlPlane.controllerManager.disabled", constants.KubernetesControllerManagerImage}
+	Scheduler         = Component{SchedulerImage, "machine.controlPlane.scheduler.disabled", constants.KubernetesSchedulerImage}
+	Proxy             = Component{ProxyImage, "cluster.proxy.disabled", constants.KubeProxyImage}
+	Kubelet           = Component{KubeletImage, "", constants.KubeletImage}
+)
+
+// Disabled reports whether a config turns the component off.
+func (c Component) Disabled(config *document.Config) bool {
+	var off, on *bool
+
+	// A value that is not a boolean would not have been accepted by the node.
+	_ = config.Decode(c.Image.Kind, "enabled", &on)
+
+	if c.disabled != "" {
+		_ = config.Decode(document.V1Alpha1, c.disabled, &off)
+	}
+
+	return off != nil && *off || on != nil && !*on
+}
+
+// Retag changes only the version: the repository and a suffix such as -fat stay.
+// A digest has to go, since it would outrank the tag. No image means Talos's default.
+func (c Component) Retag(image string, to version.Version) string {
+	if version.OfImage(image) == to {
+		return image
+	}
+
+	split, tag := version.SplitImage(image), to.String()
+
+	if prefix, release, suffix := version.SplitTag(split.Tag); !release.IsZero() {
+		tag = prefix + strings.TrimPrefix(tag, "v") + suffix
+	}
+
+	return version.Image{Repository: cmp.Or(split.Repository, c.repository), Tag: tag}.String()
+}
