@@ -161,6 +161,8 @@ func (r *run) carryOut(ctx context.Context, batch []*job) error {
 	first := batch[0]
 
 	switch {
+	case r.opts.WithUpgrade && first.plan.Mode == Reboot:
+		return nil
 	case r.opts.Maintenance.StopAfterDrain && first.plan.Mode == Reboot:
 		return r.reboot(ctx, batch)
 	case r.opts.Maintenance.StopAfterDrain:
@@ -258,7 +260,7 @@ func (r *run) change(ctx context.Context, j *job) error {
 		_, err := j.writer.Stage(ctx, plan.Current, plan.Submitted())
 
 		return err
-	case r.opts.SafetyNet && !document.Equal(plan.Current.Active, plan.Wanted.Active):
+	case r.opts.SafetyNet && !document.Equal(machineconfig.InstallImage.Unset(plan.Current.Active), machineconfig.InstallImage.Unset(plan.Wanted.Active)):
 		return r.withSafetyNet(ctx, j)
 	default:
 		return r.withoutSafetyNet(ctx, j)

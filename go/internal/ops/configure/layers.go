@@ -36,6 +36,8 @@ type Layers struct {
 
 	// Config is for the nodes to which the sources give no whole config.
 	Config *document.Config
+	// Nodes has whole configs by node name, which outrank all else.
+	Nodes map[string]*document.Config
 	// Hosts has single nodes' own sources. Such a node gets nothing from the common ones, which in a role are another host's.
 	Hosts map[string]Sources
 
@@ -144,6 +146,10 @@ func (l *Layers) sourcesOf(member cluster.Member) Sources {
 // For reads a node's change: its own config or else its role's, and the patches for all, for its role, and for it alone.
 // It reports false if the layers have nothing for the node.
 func (l *Layers) For(member cluster.Member) (change Change, found bool, err error) {
+	if config, own := l.Nodes[member.Name]; own {
+		return Change{Config: config}, true, nil
+	}
+
 	sources := l.sourcesOf(member)
 
 	if change.Patches, err = l.patches(sources, member); err != nil {

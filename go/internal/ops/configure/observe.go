@@ -11,6 +11,7 @@ import (
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/drift"
 	"daytwo.talos/internal/config/identity"
+	"daytwo.talos/internal/config/validate"
 	"daytwo.talos/internal/maintenance"
 )
 
@@ -52,6 +53,7 @@ func (r *run) planAll(ctx context.Context, nodes []cluster.Node) (jobs []*job, f
 		switch {
 		case each.err == nil:
 			jobs, findings = append(jobs, each.job), append(findings, each.job.plan.Findings...)
+		case r.opts.WithUpgrade && rejected(each.job, each.err):
 		case !seen[each.err.Error()]:
 			// A fault in a shared file is the same for every node.
 			failures, seen[each.err.Error()] = append(failures, each.err), true
@@ -61,6 +63,10 @@ func (r *run) planAll(ctx context.Context, nodes []cluster.Node) (jobs []*job, f
 	return jobs, findings, errors.Join(failures...)
 }
 
+// rejected reports whether a plan failed only because the node's Talos does not take the config.
+func rejected(j *job, err error) bool { return j != nil && finding.Reason(err) == validate.Invalid }
+
+// planOne returns the job of a node that was asked about its config, whatever it answered.
 func (r *run) planOne(ctx context.Context, node cluster.Node) (*job, error) {
 	change, found, err := r.opts.Layers.For(node.Member)
 	if err != nil {
@@ -90,7 +96,7 @@ func (r *run) planOne(ctx context.Context, node cluster.Node) (*job, error) {
 	// A config that is refused already is not sent: it may hold another cluster's secrets.
 	if !r.tracker.Policy.Blocks(j.plan.Findings...) {
 		if err := j.askNode(ctx); err != nil {
-			return nil, err
+			return j, err
 		}
 
 		r.protect(ctx, j)

@@ -31,6 +31,11 @@ type Options struct {
 	BaselineOnly bool
 	// ReleaseCordon lifts the cordon that an earlier run left on a node, once the node has its config and is ready.
 	ReleaseCordon bool
+	// WithUpgrade is set where an upgrade follows. A change that needs a reboot is left to its Carrier,
+	// and one that the node rejects to a later version.
+	WithUpgrade bool
+	// RepairsUpgrades lets a new config mend a node that came back unhealthy from an upgrade, which may have brought the bad one.
+	RepairsUpgrades bool
 	// BatchSize is the most workers that reboot together.
 	BatchSize wave.Size
 

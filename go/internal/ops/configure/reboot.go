@@ -34,7 +34,7 @@ func (r *run) findUnfinished(ctx context.Context, targets []cluster.Member) (fou
 
 	for _, member := range targets {
 		disruption, recorded := record.Disruption(member.Name)
-		if !recorded || disruption.Action != rebootAction {
+		if !recorded || disruption.Action != rebootAction && !r.opts.RepairsUpgrades {
 			continue
 		}
 

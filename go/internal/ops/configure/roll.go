@@ -10,6 +10,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/operation"
 )
@@ -84,9 +85,7 @@ func (r *Roll) Plan(ctx context.Context, subjects []maintenance.Subject) ([]main
 
 		if j.plan.Mode != None {
 			pending = append(pending, subjects[slices.IndexFunc(nodes, func(node cluster.Node) bool { return node.Name == j.node.Name })])
-			pass.Tasks = append(pass.Tasks, maintenance.Task{
-				Node: j.node, Action: actions[j.plan.Mode], StaysUp: j.plan.Mode != Reboot, Want: operation.Image{Version: j.node.Version},
-			})
+			pass.Tasks = append(pass.Tasks, j.outcome.Task(j.node))
 		}
 	}
 
@@ -99,6 +98,37 @@ func (r *Roll) Plan(ctx context.Context, subjects []maintenance.Subject) ([]main
 	}
 
 	return []maintenance.PassTasks{pass}, findings, nil
+}
+
+// Task is the change as a part of a plan.
+func (o Outcome) Task(node cluster.Node) maintenance.Task {
+	return maintenance.Task{Node: node, Action: actions[o.Mode], StaysUp: o.Mode != Reboot, Want: operation.Image{Version: node.Version}}
+}
+
+// Verdict is what one node makes of its change.
+type Verdict struct {
+	Outcome
+
+	Findings []finding.Finding
+	// Rejection is set if the node's Talos does not take the config. Mode is then what our own table expects of a later one.
+	Rejection error
+}
+
+// Judge is for a planner that places each node's change itself.
+func (r *Roll) Judge(ctx context.Context, node cluster.Node) (Verdict, error) {
+	j, err := r.run.planOne(ctx, node)
+
+	switch {
+	case rejected(j, err):
+		j.plan.Resolve(machineconfig.AsksForReboot(j.plan.Changes()))
+		j.outcome.Status, j.outcome.Mode, j.outcome.Changes = maintenance.Pending, j.plan.Mode, j.plan.Changes()
+
+		return Verdict{Outcome: j.outcome, Findings: j.plan.Findings, Rejection: err}, nil
+	case err != nil:
+		return Verdict{}, err
+	default:
+		return Verdict{Outcome: j.outcome, Findings: j.plan.Findings}, nil
+	}
 }
 
 // Canary chooses among the nodes that need a change: the named one, or with pick the first worker of the first zone.
