@@ -4,8 +4,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - age
   - ansible-core=2.20.3
   - ansible-lint
+  - go-sops
   - golangci-lint
   - kubernetes-client=1.34.3
   - kubernetes-server=1.34.3
