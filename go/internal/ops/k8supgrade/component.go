@@ -45,4 +45,6 @@ func (c Component) Set(config *document.Config, to version.Version) (*document.C
 }
 
 // Retag changes only the version of an image.
-func (c Component) Retag(image string, to version.Version) string { return settings[c].Retag(image, to) }
+func (c Component) Retag(image string, to version.Version) string {
+	return settings[c].Retag(image, to)
+}
