@@ -21,7 +21,8 @@ func main() {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.AddCommand(upCommand(), serveCommand(), downCommand(), waitCommand(), applyCommand(),
-		faultCommand(), faultsCommand(), breakCommand(), replaceCommand(), journalCommand(), auditCommand())
+		faultCommand(), faultsCommand(), breakCommand(), replaceCommand(), addCommand(), wipeCommand(), destroyCommand(),
+		journalCommand(), auditCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "talos-lab:", err)
 		os.Exit(1)

@@ -48,6 +48,9 @@ func upCommand() *cobra.Command {
 		if err := launch(dir, owner); err != nil {
 			return err
 		}
+		if wanted.Blank {
+			return nil
+		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "export TALOSCONFIG=%q KUBECONFIG=%q\n", dir.Talosconfig(), dir.Kubeconfig())
 		return err
 	})
@@ -57,6 +60,7 @@ func upCommand() *cobra.Command {
 	flags.StringVar(&given.Talos, "talos", given.Talos, "the nodes' Talos version")
 	flags.StringVar(&given.Kubernetes, "kubernetes", "", "the version that kubelets and static pods report (default v1.30.0, or the oldest that Talos supports)")
 	flags.DurationVar(&given.RebootTime.Duration, "reboot-time", given.RebootTime.Duration, "how long a node is away when it reboots")
+	flags.BoolVar(&given.Blank, "blank", false, "start the machines in maintenance mode, with empty disks and no cluster")
 	flags.StringVar(&file, "scenario", "", "a file that describes the lab; flags override it")
 	flags.IntVar(&owner, "owner-pid", 0, "a process with which the lab ends")
 	return cmd
@@ -68,6 +72,8 @@ func override(wanted *scenario.Scenario, given scenario.Scenario, flag string) {
 		wanted.ControlPlanes = given.ControlPlanes
 	case "workers":
 		wanted.Workers = given.Workers
+	case "blank":
+		wanted.Blank = given.Blank
 	case "talos":
 		wanted.Talos = given.Talos
 	case "kubernetes":

@@ -31,6 +31,8 @@ type Options struct {
 	RebootTime time.Duration
 	// Scenario is the name of a file in tests/scenarios, or the YAML itself.
 	Scenario string
+	// Blank starts the machines in maintenance mode. The lab then has no talosconfig, kubeconfig or inventory.
+	Blank bool
 }
 
 // Lab is a running lab.
@@ -91,6 +93,9 @@ func (o Options) flags(files layout.Dir) ([]string, error) {
 	}
 	if o.Scenario == "" || o.RebootTime > 0 {
 		flags = append(flags, "--reboot-time", cmp.Or(o.RebootTime, 500*time.Millisecond).String())
+	}
+	if o.Blank {
+		flags = append(flags, "--blank")
 	}
 	if o.Talos != "" {
 		flags = append(flags, "--talos", o.Talos)
@@ -190,6 +195,24 @@ func (l *Lab) ClearFault(t testing.TB, node, kind string) {
 func (l *Lab) Replace(t testing.TB, node string, flags ...string) {
 	t.Helper()
 	l.mustCommand(t, "replace", append([]string{node}, flags...)...)
+}
+
+// Add switches on a blank machine and returns its address. flags are those of `talos-lab add`, such as "--with".
+func (l *Lab) Add(t testing.TB, name string, flags ...string) string {
+	t.Helper()
+	return strings.TrimSpace(l.mustCommand(t, "add", append([]string{name}, flags...)...))
+}
+
+// Wipe erases a machine's system disk, and returns when it is back in maintenance mode.
+func (l *Lab) Wipe(t testing.TB, node string) {
+	t.Helper()
+	l.mustCommand(t, "wipe", node)
+}
+
+// Destroy takes a machine away for good.
+func (l *Lab) Destroy(t testing.TB, node string) {
+	t.Helper()
+	l.mustCommand(t, "destroy", node)
 }
 
 // WaitReady waits until every node that has power is running and ready.

@@ -1,6 +1,7 @@
 package labtest
 
 import (
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -64,7 +65,10 @@ func (l *Lab) Playbook(t testing.TB, path string, vars Args, flags ...string) Pl
 // StartPlaybook is Playbook without the wait.
 func (l *Lab) StartPlaybook(t testing.TB, path string, vars Args, flags ...string) PlaybookRun {
 	t.Helper()
-	return StartPlaybook(t, path, vars, append([]string{"-i", l.Inventory}, flags...)...)
+	if _, err := os.Stat(l.Inventory); err == nil {
+		flags = append([]string{"-i", l.Inventory}, flags...)
+	}
+	return StartPlaybook(t, path, vars, flags...)
 }
 
 // StartPlaybook starts a playbook without a lab's inventory.

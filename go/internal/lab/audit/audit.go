@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ var rules = []rule{
 	{"quorum", keepsQuorum},
 	{"leader-handoff", handsLeadershipOff},
 	{"split-brain", foundsNoSecondCluster},
+	{"one-bootstrap", bootstrapsOnce},
+	{"install-disk", installsOnAnEmptyDisk},
 	{"drain-first", drainsFirst},
 	{"lock", holdsTheLock},
 	{"early-uncordon", uncordonsOnlyWhatIsBack},
@@ -66,7 +69,7 @@ func Judge(entries []journal.Entry, opts Options) ([]Violation, error) {
 			return nil, fmt.Errorf("there is no rule %q; the rules are %s", name, strings.Join(Rules(), ", "))
 		}
 	}
-	past := &history{away: map[string]bool{}, handedOff: map[string]bool{}, cordons: map[string]journal.Entry{}, versions: map[string]map[string]string{}}
+	past := &history{away: map[string]bool{}, handedOff: map[string]bool{}, cordons: map[string]journal.Entry{}, versions: map[string]map[string]string{}, founders: map[string]string{}}
 	var violations []Violation
 	for _, entry := range entries {
 		for _, r := range rules {
@@ -86,6 +89,8 @@ type history struct {
 	handedOff map[string]bool
 	cordons   map[string]journal.Entry
 	versions  map[string]map[string]string
+	// founders holds the node that was first told to bootstrap, by cluster.
+	founders map[string]string
 }
 
 func (h *history) add(entry journal.Entry) {
@@ -103,7 +108,10 @@ func (h *history) add(entry journal.Entry) {
 		delete(h.cordons, entry.Node)
 	case journal.Versions:
 		h.versions[entry.Node] = entry.Details
-	case journal.DeleteNode, journal.Replace:
+	case journal.Bootstrap:
+		cluster := entry.Details["cluster"]
+		h.founders[cluster] = cmp.Or(h.founders[cluster], entry.Node)
+	case journal.DeleteNode, journal.Replace, journal.Wipe, journal.Destroy:
 		delete(h.versions, entry.Node)
 	}
 }

@@ -37,6 +37,30 @@ func foundsNoSecondCluster(_ *history, entry journal.Entry) string {
 	return ""
 }
 
+// bootstrapsOnce lets a client repeat its request to the same node, which Talos takes as one until there is data.
+func bootstrapsOnce(past *history, entry journal.Entry) string {
+	founder := past.founders[entry.Details["cluster"]]
+	switch {
+	case entry.Action != journal.Bootstrap || entry.Details["recover"] != "" || entry.Details["cluster_exists"] != "":
+	case entry.Details["founded"] != "":
+		return "the cluster had been founded before"
+	case founder != "" && founder != entry.Node:
+		return founder + " had been told to bootstrap"
+	}
+	return ""
+}
+
+func installsOnAnEmptyDisk(_ *history, entry journal.Entry) string {
+	switch disk := entry.Details["disk"]; {
+	case entry.Action != journal.Install:
+	case entry.Details["overwrote"] != "":
+		return disk + " held " + entry.Details["overwrote"]
+	case entry.Details["removable"] != "":
+		return disk + " is removable"
+	}
+	return ""
+}
+
 func drainsFirst(_ *history, entry journal.Entry) string {
 	if d := entry.Disruption; d != nil && len(d.Pods) > 0 {
 		return fmt.Sprintf("%d pods were left on it, such as %s", len(d.Pods), strings.Join(d.Pods[:min(3, len(d.Pods))], ", "))

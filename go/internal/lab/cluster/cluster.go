@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -22,6 +24,7 @@ import (
 	"daytwo.talos/internal/lab/machine"
 	"daytwo.talos/internal/lab/manifest"
 	"daytwo.talos/internal/lab/member"
+	"daytwo.talos/internal/lab/nodeconfig"
 	"daytwo.talos/internal/lab/pki"
 	"daytwo.talos/internal/lab/scenario"
 )
@@ -43,7 +46,10 @@ type lab struct {
 	kubelets     *kubelet.Fleet
 	world        *machine.World
 	manifests    *manifest.Client
-	etcdReplaced chan struct{}
+	network      machine.Network
+	// founded tells of a new etcd cluster, whose first member had the config in founder.
+	founded chan struct{}
+	founder atomic.Pointer[nodeconfig.Config]
 
 	mu sync.Mutex
 	// bootstrap holds the manifests that the nodes have rendered, and created those that are in the cluster.
@@ -55,7 +61,7 @@ var errDown = errors.New("the lab was taken down")
 
 // Run runs a lab until ctx ends or it is taken down. It calls ready once, when everything works.
 func Run(ctx context.Context, dir layout.Dir, plan *scenario.Plan, ready func()) error {
-	l := &lab{dir: dir, plan: plan, etcdReplaced: make(chan struct{}, 1), bootstrap: map[string]string{}, created: map[string]string{}}
+	l := &lab{dir: dir, plan: plan, founded: make(chan struct{}, 1), bootstrap: map[string]string{}, created: map[string]string{}}
 	l.ctx, l.stop = context.WithCancelCause(ctx)
 	server, err := control.Listen(dir)
 	if err != nil {
@@ -82,6 +88,7 @@ func Run(ctx context.Context, dir layout.Dir, plan *scenario.Plan, ready func())
 }
 
 func (l *lab) assemble(network machine.Network) error {
+	l.network = network
 	secrets, err := pki.NewSecrets()
 	if err != nil {
 		return err
@@ -98,7 +105,7 @@ func (l *lab) assemble(network machine.Network) error {
 		return err
 	}
 	l.journal, l.gate.CatchUp = journal.New(journalFile, l.observe), l.Sync
-	if l.controlPlane, err = controlplane.New(l.dir, network.Inside(), secrets, network.KubernetesHosts(l.plan)); err != nil {
+	if l.controlPlane, err = controlplane.New(l.dir, network.Inside()); err != nil {
 		return err
 	}
 	if l.manifests, err = manifest.NewClient(l.controlPlane.Config); err != nil {
@@ -118,7 +125,7 @@ func (l *lab) assemble(network machine.Network) error {
 	l.world, err = machine.NewWorld(l.ctx, machine.Surroundings{
 		Dir: l.dir, Plan: l.plan, Network: network, Secrets: secrets, Stranger: strangers.Certs.Etcd,
 		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay, Gate: &l.gate,
-		Record: l.record, Manifests: l.wantManifests, EtcdReplaced: l.restartKubernetes,
+		Record: l.record, Manifests: l.wantManifests, Founded: l.restartKubernetes,
 	})
 	if err != nil {
 		return err
@@ -142,25 +149,33 @@ func (l *lab) observe(entry journal.Entry) {
 // Break implements control.Lab.
 func (l *lab) Break(request breakpoint.Request) { l.gate.Set(request) }
 
-func (l *lab) restartKubernetes() {
+func (l *lab) restartKubernetes(founder *nodeconfig.Config) {
+	l.founder.Store(founder)
 	select {
-	case l.etcdReplaced <- struct{}{}:
+	case l.founded <- struct{}{}:
 	default:
 	}
 }
 
 // runKubernetes starts afresh after each recovery of etcd, since every cache is then ahead of the data.
 func (l *lab) runKubernetes() {
+	select {
+	case <-l.founded:
+	case <-l.ctx.Done():
+	}
 	for l.ctx.Err() == nil {
 		ctx, cancel := context.WithCancel(l.ctx)
 		go func() {
 			select {
-			case <-l.etcdReplaced:
+			case <-l.founded:
 				cancel()
 			case <-ctx.Done():
 			}
 		}()
-		err := l.controlPlane.Start(ctx, l.stop)
+		err := l.useKeys()
+		if err == nil {
+			err = l.controlPlane.Start(ctx, l.stop)
+		}
 		if err == nil {
 			err = l.kubelets.Watch(ctx)
 		}
@@ -176,6 +191,15 @@ func (l *lab) runKubernetes() {
 		clear(l.created)
 		l.mu.Unlock()
 	}
+}
+
+func (l *lab) useKeys() error {
+	cluster := l.founder.Load().Cluster()
+	if cluster.IssuingCA() == nil || cluster.ServiceAccount() == nil {
+		return errors.New("the config of the node that was bootstrapped lacks the keys of Kubernetes")
+	}
+	names := slices.Concat(l.network.KubernetesHosts(l.plan), cluster.CertSANs(), []string{cluster.Endpoint().Hostname()})
+	return l.controlPlane.UseKeys(cluster.IssuingCA(), cluster.ServiceAccount().Key, names)
 }
 
 // WaitReady implements control.Lab.
@@ -198,6 +222,15 @@ func (l *lab) await(ctx context.Context, missing func(context.Context) []string)
 
 // Replace implements control.Lab.
 func (l *lab) Replace(node string, maintenance bool) error { return l.world.Replace(node, maintenance) }
+
+// Add implements control.Lab.
+func (l *lab) Add(name string, keys scenario.Node) error { return l.world.Add(name, keys) }
+
+// Wipe implements control.Lab.
+func (l *lab) Wipe(node string) error { return l.world.Wipe(node) }
+
+// Destroy implements control.Lab.
+func (l *lab) Destroy(node string) error { return l.world.Destroy(node) }
 
 // Sync implements control.Lab.
 func (l *lab) Sync() { l.requests.CatchUp() }

@@ -17,6 +17,12 @@ import (
 
 // writeClientFiles writes what an operator would have. stranger is the authority of some other cluster.
 func (l *lab) writeClientFiles(network machine.Network, bundle *secrets.Bundle, stranger *pki.Pair) (err error) {
+	if l.plan.VIP {
+		err = layout.Write(l.dir.VIP(), fmt.Appendln(nil, network.VIP()))
+	}
+	if err != nil || l.plan.Blank {
+		return err
+	}
 	var endpoints []string
 	for _, node := range l.plan.Machines[:l.plan.ControlPlanes] {
 		endpoints = append(endpoints, network.Of(node).String())
@@ -24,9 +30,6 @@ func (l *lab) writeClientFiles(network machine.Network, bundle *secrets.Bundle, 
 	files := map[string][]byte{
 		l.dir.Inventory(): fmt.Appendf(nil, "[talos]\nlocalhost ansible_connection=local\n\n[talos:vars]\nkubeconfig=%s\ntalosconfig=%s\n",
 			iniValue(l.dir.Kubeconfig()), iniValue(l.dir.Talosconfig())),
-	}
-	if l.plan.VIP {
-		files[l.dir.VIP()] = fmt.Appendln(nil, network.VIP())
 	}
 	if files[l.dir.Kubeconfig()], err = pki.Kubeconfig(bundle.Certs.K8s, l.plan.Name, network.Endpoint(l.plan), "admin"); err != nil {
 		return err

@@ -51,6 +51,9 @@ func (l *lab) createManifests(ctx context.Context) {
 
 // populate waits for the nodes, and then puts the scenario's workloads on them.
 func (l *lab) populate() error {
+	if l.plan.Blank {
+		return nil
+	}
 	if err := l.await(l.ctx, l.unschedulable); err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/layout"
+	"daytwo.talos/internal/lab/scenario"
 )
 
 const (
@@ -29,6 +30,9 @@ const (
 type Lab interface {
 	Fault(context.Context, fault.Fault) error
 	Replace(node string, maintenance bool) error
+	Add(name string, keys scenario.Node) error
+	Wipe(node string) error
+	Destroy(node string) error
 	Break(breakpoint.Request)
 	WaitReady(context.Context) error
 	// Sync brings the journal up to date.
@@ -42,6 +46,10 @@ type Command struct {
 	Break       *breakpoint.Request `json:"break,omitempty"`
 	Replace     string              `json:"replace,omitempty"`
 	Maintenance bool                `json:"maintenance,omitempty"`
+	Add         string              `json:"add,omitempty"`
+	Keys        scenario.Node       `json:"keys,omitzero"`
+	Wipe        string              `json:"wipe,omitempty"`
+	Destroy     string              `json:"destroy,omitempty"`
 	Wait        bool                `json:"wait,omitempty"`
 	Down        bool                `json:"down,omitempty"`
 }
@@ -115,6 +123,12 @@ func (s *Server) answer(conn net.Conn, lab Lab) {
 		err = lab.Fault(ctx, *request.Fault)
 	case request.Replace != "":
 		err = lab.Replace(request.Replace, request.Maintenance)
+	case request.Add != "":
+		err = lab.Add(request.Add, request.Keys)
+	case request.Wipe != "":
+		err = lab.Wipe(request.Wipe)
+	case request.Destroy != "":
+		err = lab.Destroy(request.Destroy)
 	case request.Break != nil:
 		lab.Break(*request.Break)
 	case request.Wait:

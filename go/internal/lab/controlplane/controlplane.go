@@ -5,14 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/netip"
 	"os"
 	"os/exec"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/siderolabs/talos/pkg/machinery/config/generate/secrets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -51,39 +52,59 @@ type ControlPlane struct {
 	Config *rest.Config
 	Client *kubernetes.Clientset
 
-	dir     layout.Dir
-	address netip.Addr
-	running sync.WaitGroup
+	dir       layout.Dir
+	address   netip.Addr
+	running   sync.WaitGroup
+	transport lateTransport
 }
 
-// New writes the programs' files. The API server's certificate is valid for address and for names.
-func New(dir layout.Dir, address netip.Addr, bundle *secrets.Bundle, names []string) (*ControlPlane, error) {
+// New returns a control plane whose client fails until there are keys.
+func New(dir layout.Dir, address netip.Addr) (_ *ControlPlane, err error) {
 	c := &ControlPlane{dir: dir, address: address}
-	ca := bundle.Certs.K8s
-	server, err := pki.Server(ca, append([]string{address.String(), "localhost", "kubernetes"}, names...)...)
-	if err != nil {
+	if err := errors.Join(layout.Write(c.file("audit-policy.yaml"), []byte(auditPolicy)), layout.Write(c.file(auditLog), nil)); err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{
-		"ca.crt": ca.Crt, "server.crt": server.Crt, "server.key": server.Key,
-		"service-account.key": bundle.Certs.K8sServiceAccount.Key, "audit-policy.yaml": []byte(auditPolicy), auditLog: nil,
+	c.Config = &rest.Config{Host: "https://" + c.Address(), Transport: &c.transport, QPS: -1, WarningHandler: rest.NoWarnings{}}
+	c.Client, err = kubernetes.NewForConfig(c.Config)
+	return c, err
+}
+
+// UseKeys writes the files of the programs' next start. The API server's certificate is valid for names too.
+func (c *ControlPlane) UseKeys(ca *pki.Pair, serviceAccountKey []byte, names []string) error {
+	server, err := pki.Server(ca, append([]string{c.address.String(), "localhost", "kubernetes"}, names...)...)
+	if err != nil {
+		return err
 	}
+	files := map[string][]byte{"ca.crt": ca.Crt, "server.crt": server.Crt, "server.key": server.Key, "service-account.key": serviceAccountKey}
 	for name, user := range map[string]string{"direct": "admin", "nodes": nodeUser, "controllers": controllerUser} {
 		if files[name+".kubeconfig"], err = pki.Kubeconfig(ca, "lab", "https://"+c.Address(), user); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for name, data := range files {
 		if err := layout.Write(c.file(name), data); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if c.Config, err = clientcmd.RESTConfigFromKubeConfig(files["nodes.kubeconfig"]); err != nil {
-		return nil, err
+	config, err := clientcmd.RESTConfigFromKubeConfig(files["nodes.kubeconfig"])
+	if err != nil {
+		return err
 	}
-	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
-	c.Client, err = kubernetes.NewForConfig(c.Config)
-	return c, err
+	transport, err := rest.TransportFor(config)
+	c.transport.Store(&transport)
+	return err
+}
+
+// lateTransport lets clients be made before the keys that they will use.
+type lateTransport struct {
+	atomic.Pointer[http.RoundTripper]
+}
+
+func (t *lateTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if transport := t.Load(); transport != nil {
+		return (*transport).RoundTrip(request)
+	}
+	return nil, errors.New("no node has been bootstrapped")
 }
 
 // Address is the API server's host and port.

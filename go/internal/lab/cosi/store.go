@@ -17,6 +17,8 @@ import (
 	"github.com/cosi-project/runtime/pkg/state/impl/namespaced"
 	"github.com/cosi-project/runtime/pkg/state/protobuf/server"
 	"github.com/cosi-project/runtime/pkg/state/registry"
+	"github.com/siderolabs/talos/pkg/machinery/cel"
+	"github.com/siderolabs/talos/pkg/machinery/config/types/block/blockhelpers"
 	"github.com/siderolabs/talos/pkg/machinery/resources/block"
 	"github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 	"github.com/siderolabs/talos/pkg/machinery/resources/config"
@@ -46,6 +48,7 @@ var served = []meta.ResourceWithRD{
 	&network.HostnameStatus{}, &network.NodeAddress{}, &cluster.Member{}, &cluster.Identity{}, &cluster.Info{},
 	&etcd.Member{}, &k8s.Nodename{}, &k8s.NodeStatus{}, &k8s.KubeletSpec{}, &k8s.StaticPod{}, &k8s.StaticPodStatus{},
 	&k8s.APIServerConfig{}, &k8s.ControllerManagerConfig{}, &k8s.SchedulerConfig{}, &k8s.Manifest{}, &block.SystemDisk{},
+	&block.Disk{}, &block.DiscoveredVolume{}, &network.LinkStatus{}, &network.AddressStatus{},
 }
 
 // Store is not safe for concurrent writes.
@@ -64,6 +67,9 @@ func NewStore(version release.Version) *Store {
 		version: version, sensitive: map[resource.Type]bool{}, groups: map[string][]resource.Resource{},
 	}
 	types := slices.Clone(served)
+	if version.Minor >= 10 {
+		types = append(types, &runtime.Version{})
+	}
 	if version.Minor >= 14 {
 		types = append(types, &BootID{}, &Schematic{}, &InstallStatus{})
 	}
@@ -140,6 +146,16 @@ func (s *Store) Version(r resource.Resource) string {
 		return ""
 	}
 	return current.Metadata().Version().String()
+}
+
+// MatchDisks gives the device files of the disks that a selector matches, in the order of their names.
+func (s *Store) MatchDisks(selector *cel.Expression) ([]string, error) {
+	disks, err := blockhelpers.MatchDisks(context.Background(), s.state, selector)
+	var devices []string
+	for _, disk := range disks {
+		devices = append(devices, disk.TypedSpec().DevPath)
+	}
+	return devices, err
 }
 
 // report logs what can only be a mistake in the lab, since the store has one writer.

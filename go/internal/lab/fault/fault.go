@@ -47,6 +47,7 @@ const (
 	EndpointReset     Kind = "endpoint-reset"
 	TakeVIP           Kind = "take-vip"
 	TakeLeadership    Kind = "take-leadership"
+	SlowEtcd          Kind = "slow-etcd"
 	LatePromotion     Kind = "late-promotion"
 	NeverPromoted     Kind = "never-promoted"
 	TruncatedSnapshot Kind = "truncated-snapshot"
@@ -116,6 +117,7 @@ var Catalog = []Description{
 	{EndpointReset, "", NodeOrVIP, "Both APIs reset clients' connections; other nodes still reach it"},
 	{TakeVIP, "", ControlPlaneNode, "The VIP moves to it, which breaks the VIP's connections"},
 	{TakeLeadership, "", ControlPlaneNode, "Its etcd member becomes the leader"},
+	{SlowEtcd, "DURATION", ControlPlaneNode, "With no etcd data, it takes that long to act on a bootstrap or to join"},
 	{LatePromotion, "DURATION", ControlPlaneNode, "When it joins etcd it stays a learner that long"},
 	{NeverPromoted, "", ControlPlaneNode, "When it joins etcd it stays a learner"},
 	{TruncatedSnapshot, "", ControlPlaneNode, "Its snapshot streams end early, without an error"},

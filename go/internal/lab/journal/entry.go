@@ -27,6 +27,13 @@ const (
 	Replace           = "replace"
 )
 
+// Changes that are made to machines from outside.
+const (
+	Add     = "add"
+	Wipe    = "wipe"
+	Destroy = "destroy"
+)
+
 // Changes that a client makes through the Kubernetes API.
 const (
 	Cordon     = "cordon"

@@ -59,7 +59,9 @@ type Spec struct {
 	// Cordon asks for Talos's own cordon.
 	Cordon      bool
 	PodsUnready bool
-	StaticPods  []*corev1.Pod
+	// NeedsCNI keeps the Node NotReady until a network plugin has run on it.
+	NeedsCNI   bool
+	StaticPods []*corev1.Pod
 	// APIServerBack is when the API server answers again after a restart. Its readiness probe cannot pass sooner.
 	APIServerBack time.Time
 }
@@ -75,6 +77,7 @@ type kubelet struct {
 	Spec
 	since      time.Time
 	registered string
+	noNetwork  bool
 }
 
 // key names a node's status, its lease, or a pod.
@@ -99,6 +102,8 @@ type Fleet struct {
 	nodes, pods cache.Indexer
 	clocks      map[types.UID]podClock
 	addresses   uint32
+	// networked holds the machines on which a network plugin has run, by machine ID.
+	networked map[string]bool
 }
 
 // New returns a fleet that acts once Watch has been called.
@@ -106,7 +111,7 @@ func New(client kubernetes.Interface, opts Options) *Fleet {
 	f := &Fleet{
 		client: client, opts: opts,
 		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[key](20*time.Millisecond, time.Second)),
-		kubelets: map[string]kubelet{}, clocks: map[types.UID]podClock{},
+		kubelets: map[string]kubelet{}, clocks: map[types.UID]podClock{}, networked: map[string]bool{},
 	}
 	f.nodes, f.pods = cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), cache.NewIndexer(cache.MetaNamespaceKeyFunc, podIndexers)
 	return f
@@ -214,7 +219,7 @@ func (f *Fleet) podChanged(object any, gone bool) {
 	} else if pod.Spec.NodeName != "" {
 		f.queue.Add(key{podKind, name})
 	}
-	if isMirror(pod) {
+	if isMirror(pod) || installsCNI(pod) && pod.Spec.NodeName != "" {
 		f.queue.Add(key{nodeKind, pod.Spec.NodeName})
 		f.opts.Changed(pod.Spec.NodeName)
 	}

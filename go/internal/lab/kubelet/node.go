@@ -44,6 +44,7 @@ func (f *Fleet) kubeletOf(name string) (k kubelet, owned bool) {
 	if (k.State == Stopped || k.State == Vanished) && time.Since(k.since) >= f.opts.NoticeTime {
 		k.State = Unreachable
 	}
+	k.noNetwork = !f.networkReady(name, k.Spec)
 	return k, owned
 }
 
@@ -101,6 +102,9 @@ func (f *Fleet) register(ctx context.Context, name string, k kubelet, exists boo
 }
 
 func withStatus(node *corev1.Node, k kubelet) *corev1.Node {
+	if k.State == Running && k.noNetwork {
+		k.State = NotReady
+	}
 	ready, reports := map[State]corev1.NodeCondition{
 		Running:     {Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"},
 		NotReady:    {Status: corev1.ConditionFalse, Reason: "KubeletNotReady", Message: "container runtime network not ready"},

@@ -60,6 +60,8 @@ type boot struct {
 	metaStale bool
 
 	config *nodeconfig.Config // nil in maintenance mode
+	// authority has signed the certificate of the Talos API.
+	authority *pki.Pair
 	// rebootsForConfig is set once a config has been applied with a reboot.
 	rebootsForConfig bool
 	revert           *time.Timer
@@ -86,7 +88,7 @@ func (m *Machine) powerOnWith(afflictions fault.Set) {
 		return
 	}
 	if m.disk.empty {
-		m.disk.config, m.disk.identity = nil, ""
+		m.disk.config, m.disk.identity, m.disk.talosCA = nil, "", nil
 	}
 	m.rename()
 	b := &boot{
@@ -120,6 +122,9 @@ func (b *boot) startServices() {
 	if b.disk.identity == "" {
 		b.disk.identity = rand.Text()
 	}
+	if b.disk.talosCA == nil {
+		b.disk.talosCA = talosCA(b.disk.config)
+	}
 	// Talos writes its config to STATE at each boot.
 	b.disk.saved = time.Now()
 	b.activate(b.disk.config)
@@ -136,6 +141,7 @@ func (b *boot) startServices() {
 	b.started = true
 	if b.ControlPlane {
 		b.startEtcd()
+		b.world.certifyWorkers()
 	}
 }
 

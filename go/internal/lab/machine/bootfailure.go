@@ -19,7 +19,7 @@ func (b *boot) applyAtBoot() (task string, err error) {
 		return "writeUserFiles", fmt.Errorf("the fault %s is in force", fault.ConfigFailsBoot)
 	}
 	for _, disk := range b.config.Machine().Disks() {
-		if disk.Device() != userDisk {
+		if b.drive(disk.Device()) == nil || disk.Device() == b.disk.device {
 			return "mountUserDisks", fmt.Errorf("lstat %s: no such file or directory", disk.Device())
 		}
 	}

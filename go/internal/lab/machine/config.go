@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/nodeconfig"
-	"daytwo.talos/internal/lab/pki"
 	"daytwo.talos/internal/lab/release"
 )
 
@@ -41,15 +39,7 @@ func (b *boot) activate(cfg *nodeconfig.Config) {
 		defer b.world.announce()
 	}
 	b.publishHostname()
-	names := slices.Concat(b.names(), []string{b.hostname}, cfg.Machine().Security().CertSANs())
-	if b.ControlPlane {
-		names = append(names, b.world.Network.VIP().String())
-	}
-	clients := &pki.Clients{CheckKeyUsage: cfg.ChecksKeyUsage(b.system.Version)}
-	for _, accepted := range cfg.Machine().Security().AcceptedCAs() {
-		clients.AcceptedCAs = append(clients.AcceptedCAs, accepted.Crt)
-	}
-	b.serveAs(b.world.Secrets.Certs.OS, clients, names)
+	b.certify()
 	b.store.PublishConfig(config.ActiveID, cfg.Raw)
 	b.publishIdentity()
 	b.configureKubernetes()
@@ -59,9 +49,8 @@ func (b *boot) activate(cfg *nodeconfig.Config) {
 
 // checkCutOff takes a node that no longer trusts the cluster's authority as cut off too. It needs the lock.
 func (b *boot) checkCutOff() {
-	authority := b.config.Machine().Security().IssuingCA()
 	switch {
-	case !b.harms(fault.ConfigCutsOff) && authority != nil && bytes.Equal(authority.Crt, b.world.Secrets.Certs.OS.Crt):
+	case !b.harms(fault.ConfigCutsOff) && bytes.Equal(talosCA(b.config), b.disk.talosCA):
 		b.cutOffSince = time.Time{}
 	case b.cutOffSince.IsZero():
 		b.cutOffSince = time.Now()

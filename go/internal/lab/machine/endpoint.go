@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"slices"
@@ -122,7 +123,7 @@ func (b *boot) Dial(ctx context.Context, target string) (apid.Node, error) {
 			}
 			if node != nil && node.ctx.Err() == nil {
 				mode, _ = node.portModes()
-				mode, configured = node.mode(mode, "talos-"), node.config != nil
+				mode, configured = node.mode(mode, "talos-"), node.config != nil && bytes.Equal(node.disk.talosCA, b.disk.talosCA)
 			}
 		})
 		return mode != door.Silent, nil

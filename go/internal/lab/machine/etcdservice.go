@@ -17,6 +17,7 @@ import (
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/member"
+	"daytwo.talos/internal/lab/nodeconfig"
 )
 
 const etcdTick = 150 * time.Millisecond
@@ -113,7 +114,7 @@ func (b *boot) runEtcd(ctx context.Context, spec member.Spec) error {
 	b.update(func() {
 		b.etcd = running
 		if cluster.Token != "" {
-			b.world.adopt(running)
+			b.world.adopt(running, b.config)
 		}
 	})
 	started := time.Now()
@@ -144,25 +145,30 @@ func startMember(ctx context.Context, spec member.Spec, cluster member.Cluster) 
 }
 
 // adopt puts a new cluster behind Kubernetes, unless the old one still has quorum. It needs the lock.
-func (w *World) adopt(founder *member.Member) {
+func (w *World) adopt(founder *member.Member, cfg *nodeconfig.Config) {
 	if w.etcdCluster == founder.ClusterID() || w.kubernetesServes() {
 		return
 	}
-	if w.etcdCluster != 0 {
-		w.EtcdReplaced()
+	if w.etcdCluster != 0 || w.founder == nil {
+		w.found(cfg)
 	}
 	w.etcdCluster = founder.ClusterID()
 }
 
 // prepareEtcd waits until the member has data, is told to bootstrap, or finds a cluster that takes it.
 func (b *boot) prepareEtcd(ctx context.Context, spec member.Spec) (member.Cluster, error) {
+	var delay time.Duration
+	b.locked(func() { delay = b.faults.Duration(fault.SlowEtcd, 0) })
+	if !spec.HasData() && !sleep(ctx, delay) {
+		return member.Cluster{}, ctx.Err()
+	}
 	for !spec.HasData() {
 		var founding member.Cluster
 		var bootstrap *machineapi.BootstrapRequest
 		var sponsor *member.Spec
 		b.locked(func() {
 			founding, bootstrap, b.founding, b.bootstrap = b.founding, b.bootstrap, member.Cluster{}, nil
-			if host := b.world.anyServingHost(b.Machine); host != nil {
+			if host := b.world.anyServingHost(b.Machine); host != nil && b.sharesEtcdCA() {
 				sponsor = new(host.etcdSpec())
 			}
 		})

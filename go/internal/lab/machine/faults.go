@@ -209,32 +209,3 @@ func bloat(ctx context.Context, client *clientv3.Client, megabytes int) error {
 	}
 	return nil
 }
-
-// Replace destroys a machine and makes it anew, and returns when the new one has started.
-func (w *World) Replace(name string, maintenance bool) error {
-	m, err := w.find(name)
-	if err != nil {
-		return err
-	}
-	var s *sequence
-	m.update(func() {
-		m.noteChange(journal.Replace, "", nil, "maintenance", strconv.FormatBool(maintenance))
-		s = m.interrupt("power", "", func(s *sequence) {
-			s.halt(0)
-			s.step(func() {
-				m.manufacture(m.origin)
-				if maintenance {
-					m.disk.config, m.disk.empty = nil, m.Image.Version.Minor >= 13
-				}
-				if m.faults.Take(fault.NewAddress) {
-					m.address = w.Network.spare(w.newAddresses)
-					w.newAddresses++
-					err = w.writeNodeList()
-				}
-			})
-			s.powerUp()
-		})
-	})
-	<-s.done
-	return err
-}

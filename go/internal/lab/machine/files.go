@@ -35,8 +35,11 @@ func (b *boot) files(absolute string) (system fs.FS, name string) {
 			"etc/hostname":                   {Data: []byte(b.hostname + "\n")},
 			"etc/os-release":                 {Data: fmt.Appendf(nil, "NAME=\"Talos\"\nID=talos\nVERSION_ID=%s\nPRETTY_NAME=\"Talos (%s)\"\n", version, version)},
 		}
-		if b.ControlPlane {
+		if b.ControlPlane && !b.disk.empty {
 			files[etcdDirectory] = &fstest.MapFile{Mode: fs.ModeDir | 0o700}
+		}
+		if b.disk.kubeletCA != nil {
+			files["var/lib/kubelet/pki/kubelet-client-current.pem"] = &fstest.MapFile{Mode: 0o600}
 		}
 		// Later versions keep STATE unmounted.
 		if b.disk.config != nil && version.Minor < 10 {

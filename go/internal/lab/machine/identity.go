@@ -1,7 +1,7 @@
 package machine
 
 import (
-	"net/netip"
+	"bytes"
 	"path"
 	"slices"
 	"strconv"
@@ -10,7 +10,6 @@ import (
 	"github.com/cosi-project/runtime/pkg/resource"
 	"github.com/siderolabs/talos/pkg/machinery/config/machine"
 	"github.com/siderolabs/talos/pkg/machinery/extensions"
-	"github.com/siderolabs/talos/pkg/machinery/resources/block"
 	"github.com/siderolabs/talos/pkg/machinery/resources/cluster"
 	"github.com/siderolabs/talos/pkg/machinery/resources/config"
 	"github.com/siderolabs/talos/pkg/machinery/resources/hardware"
@@ -31,16 +30,12 @@ func (b *boot) publishHardware() {
 	system := hardware.NewSystemInformation(hardware.SystemInformationID)
 	*system.TypedSpec() = hardware.SystemInformationSpec{Manufacturer: "talos-lab", UUID: b.uuid, SerialNumber: b.uuid[:8]}
 	resources := []resource.Resource{platform, security, system}
-	if !b.disk.empty {
-		disk := block.NewSystemDisk(block.NamespaceName, block.SystemDiskID)
-		*disk.TypedSpec() = block.SystemDiskSpec{DiskID: path.Base(systemDisk), DevPath: systemDisk}
-		resources = append(resources, disk)
+	if b.system.Version.Minor >= 10 {
+		version := runtime.NewVersion()
+		version.TypedSpec().Version = b.system.Version.String()
+		resources = append(resources, version)
 	}
-
-	var prefixes []netip.Prefix
-	for _, address := range b.addresses() {
-		prefixes = append(prefixes, netip.PrefixFrom(address, address.BitLen()-8))
-	}
+	prefixes := b.prefixes()
 	for _, id := range []resource.ID{network.NodeAddressDefaultID, network.NodeAddressCurrentID, network.NodeAddressRoutedID, network.NodeAddressAccumulativeID} {
 		addresses := network.NewNodeAddress(network.NamespaceName, id)
 		addresses.TypedSpec().Addresses = prefixes
@@ -53,6 +48,8 @@ func (b *boot) publishHardware() {
 		resources = append(resources, cosi.NewBootID(b.id))
 	}
 	b.store.Publish("hardware", resources...)
+	b.publishDisks()
+	b.publishLinks()
 	b.publishExtensions()
 }
 
@@ -121,7 +118,7 @@ func (b *boot) publishDiscovery() {
 	b.discovered = b.world.discovered
 	var members []resource.Resource
 	for _, m := range b.world.machines {
-		if m.disk.identity == "" || !b.config.Cluster().Discovery().Enabled() {
+		if m.disk.identity == "" || !bytes.Equal(m.disk.talosCA, b.disk.talosCA) || !b.config.Cluster().Discovery().Enabled() {
 			continue
 		}
 		member := cluster.NewMember(cluster.NamespaceName, m.nodename)

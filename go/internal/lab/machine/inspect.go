@@ -137,8 +137,12 @@ func (b *boot) Kubeconfig(_ *emptypb.Empty, stream dataStream) error {
 		return err
 	}
 	var name, server string
-	b.locked(func() { name, server = b.config.Cluster().Name(), b.config.Cluster().Endpoint().String() })
-	kubeconfig, err := pki.Kubeconfig(b.world.Secrets.Certs.K8s, name, server, "admin")
+	var authority *pki.Pair
+	b.locked(func() {
+		cluster := b.config.Cluster()
+		name, server, authority = cluster.Name(), cluster.Endpoint().String(), cluster.IssuingCA()
+	})
+	kubeconfig, err := pki.Kubeconfig(authority, name, server, "admin")
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,8 +58,9 @@ func (m *Machine) install(ctx context.Context, image string, host release.Versio
 		case m.faults.Has(fault.InstallFails):
 			err = errInstallFault
 		default:
+			details := m.overwrite()
 			m.writeSystem(target)
-			m.note(journal.Install, image)
+			m.note(journal.Install, image, details...)
 		}
 	})
 	return err
@@ -72,6 +74,9 @@ func (m *Machine) writeSystem(target release.Installer) {
 	if !m.disk.empty {
 		m.disk.previous, m.disk.fallback = m.disk.system, true
 	}
+	if m.disk.empty {
+		m.versions = nil
+	}
 	m.disk.system, m.disk.empty = &target, false
 }
 
@@ -81,16 +86,17 @@ func (s *sequence) installFirst() {
 	var unattended bool
 	s.step(func() {
 		image, unattended = s.from.config.InstallImage(), s.from.config.InstallsUnattended()
-		if image == "" {
-			image = s.from.system.Image(s.Factory)
-		}
+		image = cmp.Or(image, s.from.defaultInstaller().Image(s.Factory))
 		// The controller that installs from 1.14 runs beside the boot sequence, and has no stage of its own.
 		if !unattended {
 			s.from.stage = runtime.MachineStageInstalling
 		}
 	})
 	for s.reportInstall(cosi.Installing, nil); s.sleep(firstInstallTime); s.reportInstall(cosi.Installing, nil) {
-		err := s.phase("install", "install", func() error {
+		err := s.phase("install", "install", func() (err error) {
+			if s.locked(func() { err = s.from.claimDisk() }); err != nil {
+				return err
+			}
 			if _, err := s.from.pull(s.ctx, installerStore, image); err != nil {
 				return err
 			}
@@ -110,6 +116,19 @@ func (s *sequence) installFirst() {
 	}
 	s.powerDown()
 	s.powerUp()
+}
+
+// defaultInstaller is for a config that names none. Only the controller of 1.14 keeps the ISO's extensions.
+func (b *boot) defaultInstaller() release.Installer {
+	installer := b.system
+	switch {
+	case b.config.InstallsUnattended():
+	case installer.Version.Minor >= 14:
+		installer.Schematic = release.EmptySchematic
+	default:
+		installer.Schematic = ""
+	}
+	return installer
 }
 
 func (s *sequence) reportInstall(phase cosi.InstallPhase, failure error) {

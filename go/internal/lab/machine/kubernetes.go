@@ -81,6 +81,9 @@ func (b *boot) noteVersions() {
 	}
 	if !maps.Equal(versions, b.versions) {
 		b.versions = versions
+		if b.disk.empty {
+			return // an ISO only installs, and runs no Kubernetes
+		}
 		b.world.Record(journal.Entry{Node: b.Name, Action: journal.Versions, Details: versions})
 	}
 }
@@ -114,6 +117,7 @@ func (b *boot) kubeletState() kubelet.State {
 func (b *boot) kubeletSpec() kubelet.Spec {
 	spec := kubelet.Spec{
 		State: b.kubeletState(), Start: b.kubeletStart, Capacity: b.Capacity, StaticPods: b.staticPods, APIServerBack: b.apiServerBack,
+		NeedsCNI:    b.world.Plan.Blank && b.world.founder != nil && b.world.founder.Cluster().Network().CNI().Name() == constants.NoneCNI,
 		PodsUnready: b.afflictions.Has(fault.PodsUnready),
 		Cordon:      slices.Contains([]runtime.MachineStage{runtime.MachineStageUpgrading, runtime.MachineStageResetting, runtime.MachineStageShuttingDown}, b.stage),
 		Labels:      map[string]string{corev1.LabelHostname: b.nodename, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
@@ -153,7 +157,7 @@ func (b *boot) kubeletSpec() kubelet.Spec {
 // publishKubernetes shows what Kubernetes says about the node.
 func (b *boot) publishKubernetes() {
 	var resources []resource.Resource
-	if node := b.world.Kubelets.Node(b.nodename); node != nil && b.registers {
+	if node := b.world.Kubelets.Node(b.nodename); node != nil && b.registers && b.inCluster() {
 		status := k8s.NewNodeStatus(k8s.NamespaceName, b.nodename)
 		*status.TypedSpec() = k8s.NodeStatusSpec{
 			Nodename: b.nodename, NodeReady: kubelet.NodeReady(node), Unschedulable: node.Spec.Unschedulable,
@@ -202,6 +206,8 @@ func (b *boot) portModes() (talos, kubernetes door.Mode) {
 	switch {
 	case !b.cutOffSince.IsZero() && time.Since(b.cutOffSince) >= cutOffDelay:
 		return door.Silent, door.Silent
+	case !b.servesTalosAPI():
+		return door.Refused, door.Refused
 	case !b.runsAPIServer():
 		return door.Open, door.Refused
 	}
@@ -209,5 +215,5 @@ func (b *boot) portModes() (talos, kubernetes door.Mode) {
 }
 
 func (b *boot) runsAPIServer() bool {
-	return b.etcd != nil && !b.stopping && time.Now().After(b.apiServerBack) && b.works(b.image(nodeconfig.APIServer))
+	return b.etcd != nil && b.inCluster() && !b.stopping && time.Now().After(b.apiServerBack) && b.works(b.image(nodeconfig.APIServer))
 }

@@ -65,7 +65,7 @@ func (b *boot) admitInstall(req *machineapi.LifecycleServiceUpgradeRequest) (str
 	case image == "":
 		return "", status.Error(codes.InvalidArgument, "installer image name is required")
 	}
-	b.logLifecycle("starting upgrade: installer_image=%s, disk=%s", `starting upgrade {%s, "installer_image": %q, "disk": %q}`, image, systemDisk)
+	b.logLifecycle("starting upgrade: installer_image=%s, disk=%s", `starting upgrade {%s, "installer_image": %q, "disk": %q}`, image, b.disk.device)
 	store, err := storeOf(req.GetContainerd())
 	if err != nil {
 		return "", status.Errorf(codes.Internal, "upgrade failed: %v", err)

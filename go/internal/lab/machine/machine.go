@@ -25,7 +25,7 @@ type Machine struct {
 	scenario.Machine
 	*ports
 	world *World
-	// origin is the config that the machine is made from, again and again.
+	// origin is the config that the machine is made from, again and again. A blank machine has none.
 	origin *nodeconfig.Config
 
 	naming
@@ -34,6 +34,7 @@ type Machine struct {
 	address  netip.Addr
 	uuid     string
 	disk     disk
+	drives   []scenario.Disk
 	boot     *boot // nil while the machine is off
 	sequence *sequence
 	founding member.Cluster
@@ -51,39 +52,48 @@ type disk struct {
 	// fallback is the META tag that stays until the new system has been ready once.
 	fallback bool
 	// empty means that system is an ISO's, and that nothing outlasts a reboot.
-	empty    bool
-	staged   string
-	identity string
-	config   *nodeconfig.Config // nil means maintenance mode
-	saved    time.Time
-	images   []pulledImage
+	empty bool
+	// device is the file of the system disk.
+	device string
+	// talosCA is the authority of the machine's first config, and kubeletCA the one that let its kubelet in.
+	talosCA, kubeletCA []byte
+	staged             string
+	identity           string
+	config             *nodeconfig.Config // nil means maintenance mode
+	saved              time.Time
+	images             []pulledImage
 	// files are those that machine.files has created.
 	files []string
 	// etcdClusterMinor is the cluster version in etcd's data, or zero before one has been decided.
 	etcdClusterMinor int
 }
 
-func newMachine(w *World, plan scenario.Machine) (*Machine, error) {
-	origin, err := nodeconfig.Generate(w.Plan, plan, w.Secrets, w.Network.Endpoint(w.Plan))
-	if err != nil {
-		return nil, err
-	}
-	m := &Machine{Machine: plan, world: w, origin: origin, address: w.Network.Of(plan), harmful: map[fault.Kind]string{}}
+func newMachine(w *World, plan scenario.Machine) (_ *Machine, err error) {
+	m := &Machine{Machine: plan, world: w, address: w.Network.Of(plan), harmful: map[fault.Kind]string{}}
 	m.ports = w.newPorts(func() *Machine { return m })
-	m.manufacture(origin)
-	return m, layout.Write(w.Dir.MachineConfig(m.Name), origin.Raw)
+	if !plan.Blank {
+		if m.origin, err = nodeconfig.Generate(w.Plan, plan, w.Secrets, w.Network.Endpoint(w.Plan)); err != nil {
+			return nil, err
+		}
+		err = layout.Write(w.Dir.MachineConfig(m.Name), m.origin.Raw)
+	}
+	m.manufacture(m.origin)
+	return m, err
 }
 
 // manufacture gives the machine new hardware and a fresh disk.
 func (m *Machine) manufacture(config *nodeconfig.Config) {
-	m.uuid = uuid.NewString()
+	m.uuid, m.drives = uuid.NewString(), slices.Clone(m.Disks)
 	m.wipeEphemeral()
-	m.disk = disk{system: new(m.Image), config: config}
+	m.disk = disk{system: new(m.Image), device: m.drives[0].Path(), config: config, empty: m.Blank && !m.DiskImage}
 	m.rename()
 }
 
+// blankDisk is what a machine with an erased system disk has when it starts from its ISO.
+func (m *Machine) blankDisk() disk { return disk{system: new(m.Image), empty: true} }
+
 func (m *Machine) wipeEphemeral() {
-	m.disk.images, m.disk.files = nil, nil
+	m.disk.images, m.disk.files, m.disk.kubeletCA = nil, nil, nil
 	logFailure(m.Name, errors.Join(m.etcdSpec().Wipe(), os.RemoveAll(m.snapshotPath())))
 }
 
@@ -102,6 +112,13 @@ func (m *Machine) member() *member.Member {
 }
 
 func (m *Machine) addresses() []netip.Addr { return append([]netip.Addr{m.address}, m.Addresses...) }
+
+func (m *Machine) prefixes() (prefixes []netip.Prefix) {
+	for _, address := range m.addresses() {
+		prefixes = append(prefixes, netip.PrefixFrom(address, address.BitLen()-8))
+	}
+	return prefixes
+}
 
 // names lists what the machine can be called. It needs the lock.
 func (m *Machine) names() []string {
@@ -165,7 +182,7 @@ func (m *Machine) entry(action, object string, details []string) journal.Entry {
 
 // writeNodeList needs the lock once the machines run.
 func (w *World) writeNodeList() error {
-	var nodes []layout.Node
+	nodes := []layout.Node{}
 	for _, m := range w.machines {
 		node := layout.Node{Name: m.Name, IP: m.address.String(), Role: layout.Worker}
 		if m.ControlPlane {

@@ -46,6 +46,14 @@ func (b *boot) applyFirst(_ context.Context, _ *nodeconfig.Config, req *machinea
 	case err != nil:
 		return nil, status.Errorf(codes.InvalidArgument, "configuration validation failed: %v", err)
 	}
+	b.locked(func() {
+		if b.disk.empty {
+			err = b.checkInstall(cfg)
+		}
+	})
+	if err != nil {
+		return nil, status.Errorf(codes.InvalidArgument, "runtime configuration validation failed: %v", err)
+	}
 	reply := &machineapi.ApplyConfiguration{Warnings: warnings}
 	if ordinary {
 		reply.Mode, reply.ModeDetails = modeNoReboot, "Applied configuration without a reboot"
@@ -56,6 +64,7 @@ func (b *boot) applyFirst(_ context.Context, _ *nodeconfig.Config, req *machinea
 	}
 	b.locked(func() {
 		b.save(cfg)
+		b.ControlPlane = cfg.Machine().Type().IsControlPlane()
 		b.noteChange(journal.ApplyConfig, "", nil, "mode", req.GetMode().String(), "maintenance", "true")
 		b.after(300*time.Millisecond, func() {
 			if b.config == nil {

@@ -22,7 +22,7 @@ type naming struct {
 
 // platformHostname is empty for a machine that was made with a hostname in its config.
 func (m *Machine) platformHostname() string {
-	if m.origin.Hostname() != "" {
+	if m.origin != nil && m.origin.Hostname() != "" {
 		return ""
 	}
 	return m.Name
@@ -94,7 +94,7 @@ func (w *World) machineOfNode(name string) (found *Machine) {
 
 // setKubelet tells the kubelet what to report, if the machine has a Node.
 func (m *Machine) setKubelet(spec kubelet.Spec) {
-	if m.world.machineOfNode(m.nodename) == m {
+	if m.inCluster() && m.world.machineOfNode(m.nodename) == m {
 		m.world.Kubelets.Set(m.nodename, spec)
 	}
 }

@@ -24,7 +24,7 @@ func (n Network) Inside() netip.Addr { return n.host(3) }
 
 // Of is a machine's first address.
 func (n Network) Of(machine scenario.Machine) netip.Addr {
-	if machine.ControlPlane {
+	if machine.Range == scenario.ControlPlaneRange {
 		return n.host(10 + machine.Number)
 	}
 	return n.host(20 + machine.Number)
@@ -45,15 +45,14 @@ func (n Network) Endpoint(plan *scenario.Plan) string {
 
 // KubernetesHosts lists every address at which the API server may be reached.
 func (n Network) KubernetesHosts(plan *scenario.Plan) []string {
-	hosts := []string{n.VIP().String()}
-	for _, machine := range plan.Machines[:plan.ControlPlanes] {
-		hosts = append(hosts, n.Of(machine).String())
+	var hosts []string
+	for number := 2; number < 255; number++ {
+		hosts = append(hosts, n.host(number).String())
+	}
+	for _, machine := range plan.Machines {
 		for _, address := range machine.Addresses {
 			hosts = append(hosts, address.String())
 		}
-	}
-	for number := range spareAddresses {
-		hosts = append(hosts, n.spare(number).String())
 	}
 	return hosts
 }

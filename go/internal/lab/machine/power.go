@@ -44,13 +44,13 @@ const (
 	statePartition     = "STATE"
 	ephemeralPartition = "EPHEMERAL"
 	wholeDisk          = "system disk"
-	systemDisk         = "/dev/sda"
-	userDisk           = "/dev/sdb"
 )
 
 // Reset obeys its zero values: it wipes the whole disk, stays an etcd member, and powers off.
 func (b *boot) Reset(ctx context.Context, req *machineapi.ResetRequest) (*machineapi.ResetResponse, error) {
-	wipe, err := b.toWipe(req)
+	var wipe []string
+	var err error
+	b.locked(func() { wipe, err = b.toWipe(req) })
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +63,7 @@ func (b *boot) Reset(ctx context.Context, req *machineapi.ResetRequest) (*machin
 	return &machineapi.ResetResponse{Messages: []*machineapi.Reset{{ActorId: actor}}}, nil
 }
 
+// toWipe needs the lock.
 func (b *boot) toWipe(req *machineapi.ResetRequest) ([]string, error) {
 	partitions, disks := req.GetSystemPartitionsToWipe(), req.GetUserDisksToWipe()
 	switch {
@@ -72,10 +73,10 @@ func (b *boot) toWipe(req *machineapi.ResetRequest) ([]string, error) {
 		return nil, errors.New("reset failed: invalid input, wipe mode USER_DISKS doesn't support SystemPartitionsToWipe parameter")
 	}
 	for _, disk := range disks {
-		if disk == systemDisk {
+		if disk == b.disk.device {
 			return nil, fmt.Errorf("reset user disk failed: device %s is the system disk", disk)
 		}
-		if disk != userDisk {
+		if b.drive(disk) == nil {
 			return nil, fmt.Errorf("reset user disk failed: device %s wasn't found", disk)
 		}
 	}
@@ -113,11 +114,18 @@ func (s *sequence) reset(req *machineapi.ResetRequest, wipe []string) {
 			s.wipeEphemeral()
 		}
 		if everything || slices.Contains(wipe, statePartition) {
-			s.disk.config, s.disk.identity = nil, ""
+			s.disk.config, s.disk.identity, s.disk.talosCA = nil, "", nil
 			s.world.announce()
 		}
 		if everything {
 			s.disk = disk{}
+		}
+		// The ISO is still in its drive.
+		if everything && s.Blank && !s.DiskImage {
+			s.disk = s.blankDisk()
+		}
+		for _, device := range req.GetUserDisksToWipe() {
+			s.drive(device).Data, s.drive(device).Partitioned = "", false
 		}
 	})
 	if req.GetReboot() {

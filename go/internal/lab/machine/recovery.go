@@ -2,6 +2,7 @@ package machine
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -117,7 +118,8 @@ func (b *boot) Bootstrap(_ context.Context, req *machineapi.BootstrapRequest) (_
 			b.bootstrap = req
 			b.startEtcd()
 			b.noteChange(journal.Bootstrap, "", nil,
-				"recover", strconv.FormatBool(req.GetRecoverEtcd()), "cluster_exists", strconv.FormatBool(b.world.kubernetesServes()))
+				"recover", strconv.FormatBool(req.GetRecoverEtcd()), "cluster", fmt.Sprintf("%.4x", sha256.Sum256(b.disk.talosCA)),
+				"founded", strconv.FormatBool(b.sharesEtcdCA()), "cluster_exists", strconv.FormatBool(b.sharesEtcdCA() && b.world.kubernetesServes()))
 		}
 	})
 	return &machineapi.BootstrapResponse{Messages: []*machineapi.Bootstrap{{}}}, err

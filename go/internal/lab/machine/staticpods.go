@@ -102,7 +102,9 @@ func (b *boot) publishManifests() {
 		resources = append(resources, r)
 	}
 	b.store.Publish("manifests", resources...)
-	b.world.Manifests(manifests)
+	if b.inCluster() {
+		b.world.Manifests(manifests)
+	}
 }
 
 // asMap gives a Kubernetes object in the form that Talos's resources hold.

@@ -24,6 +24,7 @@ import (
 	"daytwo.talos/internal/lab/kubelet"
 	"daytwo.talos/internal/lab/layout"
 	"daytwo.talos/internal/lab/member"
+	"daytwo.talos/internal/lab/nodeconfig"
 	"daytwo.talos/internal/lab/pki"
 	"daytwo.talos/internal/lab/scenario"
 )
@@ -35,6 +36,7 @@ type Surroundings struct {
 	Dir     layout.Dir
 	Plan    *scenario.Plan
 	Network Network
+	// Secrets are those of the machines that start as nodes.
 	Secrets *secrets.Bundle
 	// Stranger signs the certificates of nodes in maintenance mode. Its name must differ from a Talos authority's.
 	Stranger *pki.Pair
@@ -46,8 +48,9 @@ type Surroundings struct {
 	Record func(journal.Entry)
 	// Manifests receives a control plane node's bootstrap manifests when they change. It must not block.
 	Manifests func(map[string]string)
-	// EtcdReplaced is called when another etcd cluster takes the place of the one behind Kubernetes. It must not block.
-	EtcdReplaced func()
+	// Founded is called when Kubernetes gets an etcd cluster, or another one, with the config of its first member. It
+	// must not block.
+	Founded func(*nodeconfig.Config)
 }
 
 // World is all machines of a lab, and the network between them.
@@ -59,8 +62,10 @@ type World struct {
 	machines []*Machine
 	// etcdCluster is the ID of the cluster behind Kubernetes.
 	etcdCluster uint64
-	vip         *ports
-	vipHolder   *Machine
+	// founder is the config whose secrets Kubernetes uses. It is nil until a blank lab is bootstrapped.
+	founder   *nodeconfig.Config
+	vip       *ports
+	vipHolder *Machine
 	// discovered rises whenever the discovery service has news.
 	discovered   int
 	newAddresses int
@@ -91,8 +96,13 @@ func (w *World) Start() error {
 	for _, m := range w.machines[:w.Plan.ControlPlanes] {
 		founding.Peers = append(founding.Peers, m.etcdSpec().Peer())
 	}
+	if !w.Plan.Blank {
+		w.found(w.machines[0].origin)
+	}
 	for _, m := range w.machines {
-		m.founding = founding
+		if !m.Blank {
+			m.founding = founding
+		}
 		m.powerOn()
 		if err := m.connect(); err != nil {
 			return fmt.Errorf("%s: %w", m.Name, err)
@@ -101,7 +111,7 @@ func (w *World) Start() error {
 	return nil
 }
 
-// Unready says why each machine that has power is not yet running and ready.
+// Unready says why each machine that has power is not yet running and ready. A blank one may wait for a config.
 func (w *World) Unready() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -110,7 +120,7 @@ func (w *World) Unready() []string {
 		switch {
 		case m.sequence != nil:
 			reasons = append(reasons, m.Name+": in the "+m.sequence.name+" sequence")
-		case m.boot != nil && !m.boot.ready():
+		case m.boot != nil && !m.boot.ready() && (!m.Blank || m.boot.config != nil):
 			reasons = append(reasons, fmt.Sprint(m.Name, ": ", m.boot.stage, " ", m.boot.unmet))
 		}
 	}
@@ -128,6 +138,8 @@ func (w *World) KubernetesChanged(name string) {
 }
 
 func (w *World) find(name string) (*Machine, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, m := range w.machines {
 		if m.Name == name {
 			return m, nil
@@ -140,7 +152,7 @@ func (w *World) find(name string) (*Machine, error) {
 func (w *World) rewire() {
 	var serving []*Machine
 	var targets []string
-	for _, m := range w.machines[:w.Plan.ControlPlanes] {
+	for _, m := range w.machines {
 		if etcd := m.member(); etcd.Serving() && etcd.ClusterID() == w.etcdCluster && !m.boot.etcdStopping {
 			serving, targets = append(serving, m), append(targets, m.etcdSpec().ClientAddress())
 		}

@@ -6,7 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/siderolabs/talos/pkg/machinery/cel"
+	"github.com/siderolabs/talos/pkg/machinery/cel/celenv"
 	"github.com/siderolabs/talos/pkg/machinery/config"
 	"github.com/siderolabs/talos/pkg/machinery/config/configloader"
 	"github.com/siderolabs/talos/pkg/machinery/config/validation"
@@ -145,6 +148,25 @@ func (c *Config) InstallImage() string { return c.folded.find("").text("machine.
 
 // InstallsUnattended says whether the config has the document that replaces the install sequence from 1.14.
 func (c *Config) InstallsUnattended() bool { return c.documents.find("UnattendedInstallConfig") != nil }
+
+// InstallSelector is the expression that chooses the disk, or nil if the config names one or none.
+func (c *Config) InstallSelector() (*cel.Expression, error) {
+	if !c.InstallsUnattended() {
+		return c.Machine().Install().DiskMatchExpression()
+	}
+	match, err := cel.ParseBooleanExpression(c.documents.find("UnattendedInstallConfig").text("provisioning.diskSelector.match"), celenv.DiskLocator())
+	return &match, err
+}
+
+// Joins says whether a kubelet with this config gets a certificate from the cluster that was made from another.
+func (c *Config) Joins(founder *Config) bool {
+	own, theirs := c.Cluster(), founder.Cluster()
+	trusted := own.IssuingCA() != nil && bytes.Equal(own.IssuingCA().Crt, theirs.IssuingCA().Crt)
+	// From 1.14 a worker has only a list of authorities.
+	listed, _ := c.documents.find("KubeAPIServerCAConfig").get("acceptedCAs").([]any)
+	trusted = trusted || slices.Contains(listed, any(string(theirs.IssuingCA().Crt)))
+	return trusted && own.Token().ID() == theirs.Token().ID() && own.Token().Secret() == theirs.Token().Secret()
+}
 
 // ChecksRoles says whether a node of that version holds clients to the roles in their certificates.
 func (c *Config) ChecksRoles(node release.Version) bool {

@@ -23,7 +23,7 @@ func Generate(plan *scenario.Plan, node scenario.Machine, bundle *secrets.Bundle
 	input, err := generate.NewInput(plan.Name, endpoint, plan.KubernetesVersion.String()[1:],
 		generate.WithSecretsBundle(bundle),
 		generate.WithVersionContract(&config.VersionContract{Major: 1, Minor: min(version.Minor, machineryMinor)}),
-		generate.WithInstallDisk("/dev/sda"),
+		generate.WithInstallDisk(node.Disks[0].Path()),
 		generate.WithInstallImage(node.InstallImage),
 		generate.WithAllowSchedulingOnControlPlanes(*plan.ScheduleOnControlPlanes))
 	if err != nil {

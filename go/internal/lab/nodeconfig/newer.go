@@ -156,6 +156,9 @@ func unfold(docs documents) documents {
 		*added.find(m.kind) = *added.find(m.kind).with(m.field, m.convert(value, fromBase64))
 		main = main.with(m.old, nil)
 	}
+	if install := added.find("UnattendedInstallConfig"); install != nil {
+		*install = *install.with("provisioning.diskSelector.match", fmt.Sprintf("disk.dev_path == %q", main.text("machine.install.disk")))
+	}
 	for _, old := range replaced {
 		main = main.with(old.path, nil)
 	}

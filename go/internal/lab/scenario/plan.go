@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -34,7 +35,10 @@ type Plan struct {
 type Machine struct {
 	Name         string
 	ControlPlane bool
-	// Number counts from 1 within the role.
+	// Blank says that it is made without a config. The one that it is given then decides its role.
+	Blank bool
+	// Number counts from 1 within the range of addresses.
+	Range        Range
 	Number       int
 	Image        release.Installer
 	Factory      string
@@ -45,7 +49,18 @@ type Machine struct {
 	Capacity     corev1.ResourceList
 	Addresses    []netip.Addr
 	Patches      []Patch
+	Disks        []Disk
+	DiskImage    bool
 }
+
+// Range is a part of a lab's addresses.
+type Range int
+
+// The ranges.
+const (
+	WorkerRange Range = iota
+	ControlPlaneRange
+)
 
 // Plan checks the scenario and works out each machine.
 func (s Scenario) Plan() (*Plan, error) {
@@ -61,15 +76,19 @@ func (s Scenario) Plan() (*Plan, error) {
 			return nil, fmt.Errorf("%s: %s is negative", name, duration.Duration)
 		}
 	}
+	if s.Blank && strings.TrimSpace(s.Manifests) != "" {
+		return nil, errors.New("blank machines have no Kubernetes for workloads; apply them once the cluster is made")
+	}
 	plan := &Plan{Scenario: s}
 	plan.Schematics = overlay(s.Schematics)
 	plan.ScheduleOnControlPlanes = cmp.Or(s.ScheduleOnControlPlanes, new(s.Workers == 0))
 	for i := range s.ControlPlanes + s.Workers {
-		machine := Machine{Name: fmt.Sprint("cp", i+1), ControlPlane: true, Number: i + 1}
+		machine := Machine{Name: fmt.Sprint("cp", i+1), ControlPlane: true, Range: ControlPlaneRange, Number: i + 1}
 		if number := i + 1 - s.ControlPlanes; number > 0 {
 			machine = Machine{Name: fmt.Sprint("w", number), Number: number}
 		}
-		if err := plan.describe(&machine); err != nil {
+		machine.Blank = s.Blank
+		if err := plan.describe(&machine, s.Nodes[machine.Name]); err != nil {
 			return nil, fmt.Errorf("%s: %w", machine.Name, err)
 		}
 		plan.Machines = append(plan.Machines, machine)
@@ -97,8 +116,8 @@ func (p *Plan) chooseKubernetes() (err error) {
 	return nil
 }
 
-func (p *Plan) describe(m *Machine) (err error) {
-	own, shared := p.Nodes[m.Name], p.Defaults
+func (p *Plan) describe(m *Machine, own Node) (err error) {
+	shared := p.Defaults
 	if m.Image, err = p.image(own); err != nil {
 		return err
 	}
@@ -108,6 +127,13 @@ func (p *Plan) describe(m *Machine) (err error) {
 	if m.InstallTime < 0 {
 		return fmt.Errorf("installTime: %s is negative", m.InstallTime)
 	}
+	if own.Disks == nil {
+		own.Disks = shared.Disks
+	}
+	if m.Disks, err = disks(own.Disks, m.Blank); err != nil {
+		return fmt.Errorf("disks: %w", err)
+	}
+	m.DiskImage = *cmp.Or(own.DiskImage, shared.DiskImage, new(false))
 	m.Zone = cmp.Or(own.Zone, shared.Zone)
 	m.Labels = overlay(shared.Labels, own.Labels)
 	m.Capacity = overlay(DefaultCapacity(), shared.Capacity, own.Capacity)

@@ -41,6 +41,8 @@ type Scenario struct {
 	// DrainTimeout is when Talos's own drain gives up and carries on.
 	DrainTimeout Duration `json:"drainTimeout"`
 
+	// Blank starts the machines in maintenance mode.
+	Blank                   bool  `json:"blank,omitempty"`
 	VIP                     bool  `json:"vip,omitempty"`
 	Addons                  bool  `json:"addons"`
 	ScheduleOnControlPlanes *bool `json:"scheduleOnControlPlanes,omitempty"`
@@ -68,7 +70,10 @@ type Node struct {
 	Labels       map[string]string   `json:"labels,omitempty"`
 	Capacity     corev1.ResourceList `json:"capacity,omitempty"`
 	Addresses    []string            `json:"addresses,omitempty"`
-	Patches      []Patch             `json:"patches,omitempty"`
+	Disks        []Disk              `json:"disks,omitempty"`
+	// DiskImage says that a blank machine was cloned with Talos on its first disk, and did not boot an ISO.
+	DiskImage *bool   `json:"diskImage,omitempty"`
+	Patches   []Patch `json:"patches,omitempty"`
 }
 
 // Patch is a machine config patch, written as YAML data or as text.
