@@ -23,6 +23,8 @@ type ordeal struct {
 	vars args
 	// also names entries that count as changes here, as for a breakpoint.
 	also []string
+	// everyWrite adds kills after the writes to the record, the Lease and the Nodes' annotations.
+	everyWrite bool
 	// boots is how often each node starts when the role is left alone. The other nodes stay up.
 	boots map[string]int
 	// steps are kinds of change that the run must have made, so that the chain is known to have met them.

@@ -17,7 +17,7 @@ func TestRolesThatInstallThroughLifecycleService(t *testing.T) {
 
 	s.endure(t, ordeal{
 		role: "rolling_upgrade", vars: args{"version": "v1.13.9", "api": "lifecycle"}, boots: map[string]int{"cp1": 1, "cp2": 1, "cp3": 1, "w1": 1},
-		steps: []string{journal.ImagePull, journal.Cordon, journal.Evict, journal.Upgrade, journal.Reboot, journal.Uncordon},
+		steps: []string{journal.ImagePull, journal.Cordon, journal.Evict, journal.Upgrade, journal.Reboot, journal.Uncordon}, everyWrite: true,
 	})
 	s.requireTalos(t, "v1.13.9", "cp1", "cp2", "cp3", "w1")
 	assert.ElementsMatch(t, []string{"install cp1", "install cp2", "install cp3", "install w1"}, s.since(t, 0).Of(journal.Install).Lines(),

@@ -25,10 +25,13 @@ var stormSeed = flag.Uint64("storm", 0, "with a seed, a fault follows each chang
 func (s *site) endure(t *testing.T, o ordeal) {
 	t.Helper()
 
-	if *stormSeed == 0 {
-		s.killAfterEachChange(t, o)
-	} else {
+	switch {
+	case *stormSeed != 0:
 		s.weather(t, o)
+	case o.everyWrite:
+		s.killAfterEachWrite(t, o)
+	default:
+		s.killAfterEachChange(t, o)
 	}
 }
 
