@@ -4,6 +4,7 @@ package identity
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -57,6 +58,7 @@ func Compare(node Node, live, next *document.Config) []finding.Finding {
 		c.aggregator()
 	}
 
+	c.rotations()
 	c.sharedValues()
 	c.networks()
 	c.endpoint()
@@ -155,7 +157,7 @@ func (c *comparison) networks() {
 		{ServiceSubnets, "10.96.0.0/12", "Services keep their addresses, while the DNS server's and the API's own are derived anew"},
 		{dnsDomain, "cluster.local", "names in running pods and in certificates stop resolving"},
 	} {
-		was, is := values(c.live, network.setting, network.fallback), values(c.next, network.setting, network.fallback)
+		was, is := Subnets(c.live, network.setting, network.fallback), Subnets(c.next, network.setting, network.fallback)
 
 		// A second subnet after the first is how a cluster becomes dual-stack.
 		if len(is) < len(was) || !slices.Equal(is[:len(was)], was) {
@@ -164,6 +166,19 @@ func (c *comparison) networks() {
 				fmt.Sprintf("the config changes it from %s to %s: %s", strings.Join(was, ", "), strings.Join(is, ", "), network.consequence), keepOrAccept(path))
 		}
 	}
+}
+
+// Subnets reads a network setting, with each subnet in its shortest form.
+func Subnets(config *document.Config, setting document.Setting, fallback string) []string {
+	subnets := values(config, setting, fallback)
+
+	for i, subnet := range subnets {
+		if prefix, err := netip.ParsePrefix(subnet); err == nil {
+			subnets[i] = prefix.Masked().String()
+		}
+	}
+
+	return subnets
 }
 
 // values reads a list or a single value, with Talos's default for none.
@@ -189,10 +204,28 @@ var (
 	apiFlags = document.Setting{Main: "cluster.apiServer.extraArgs", Kind: "KubeAPIServerConfig", Path: "extraArgs"}
 )
 
+// apiFlag is the values of one of the API server's extra arguments, or nil.
+func apiFlag(config *document.Config, name string) []string {
+	flag := document.Setting{Main: apiFlags.Main + "." + name, Kind: apiFlags.Kind, Path: apiFlags.Path + "." + name}
+	if given := values(config, flag, ""); given[0] != "" {
+		return given
+	}
+
+	return nil
+}
+
+// audiences lists those that the API server puts into a token, of which it wants to find one again.
+func audiences(config *document.Config) []string {
+	if overridden := apiFlag(config, "api-audiences"); overridden != nil {
+		return strings.Split(strings.Join(overridden, ","), ",")
+	}
+
+	return values(config, document.Setting{Main: issuer.Main, Kind: issuer.Kind, Path: "accepted.audiences"}, issuer.Get(config))
+}
+
 // issuers lists those whose tokens the API server accepts. It signs as the first.
 func issuers(config *document.Config) []string {
-	flag := document.Setting{Main: apiFlags.Main + ".service-account-issuer", Kind: apiFlags.Kind, Path: apiFlags.Path + ".service-account-issuer"}
-	if overridden := values(config, flag, ""); overridden[0] != "" {
+	if overridden := apiFlag(config, "service-account-issuer"); overridden != nil {
 		return overridden
 	}
 
@@ -206,13 +239,15 @@ func issuers(config *document.Config) []string {
 func (c *comparison) endpoint() {
 	const (
 		consequence = "every token that pods hold is refused until it is renewed, which can take most of an hour, and stored tokens for good"
-		remedy      = "Keep the old issuer, with service-account-issuer and api-audiences in the API server's extraArgs, or from Talos 1.14 under accepted " +
+		remedy      = "Keep the old issuer and audience, with service-account-issuer and api-audiences in the API server's extraArgs, or from Talos 1.14 under accepted " +
 			"in KubeServiceAccountConfig. Otherwise restart the pods that use the API, the CNI first. To stop here, refuse: [endpoint_change]."
 	)
 
 	was, is := Endpoint.Get(c.live), Endpoint.Get(c.next)
 	moved, oldIssuer := was != "" && is != "" && was != is, issuers(c.live)[0]
 	issuerLost := oldIssuer != "" && !slices.Contains(issuers(c.next), oldIssuer)
+	oldAudiences := audiences(c.live)
+	audienceLost := oldAudiences[0] != "" && !slices.ContainsFunc(audiences(c.next), func(audience string) bool { return slices.Contains(oldAudiences, audience) })
 	move := fmt.Sprintf("the control plane endpoint changes from %s to %s", was, is)
 
 	switch onControlPlane := c.next.Role() == "controlplane"; {
@@ -221,6 +256,8 @@ func (c *comparison) endpoint() {
 			"The API servers' certificates must have the new name. To stop here, refuse: [endpoint_change].")
 	case moved && issuerLost:
 		c.add(EndpointChange, finding.Warning, "", move+". It is also the issuer of service account tokens: "+consequence, remedy)
+	case audienceLost && !issuerLost && onControlPlane:
+		c.add(EndpointChange, finding.Warning, "", "the API server no longer accepts "+oldAudiences[0]+" as the audience of service account tokens: "+consequence, remedy)
 	case moved:
 		c.add(EndpointChange, finding.Info, "", move+". Service account tokens of the old issuer are still accepted", "")
 	case issuerLost && onControlPlane:

@@ -2,6 +2,8 @@ package identity_test
 
 import (
 	"cmp"
+	"encoding/base64"
+	"encoding/pem"
 	"fmt"
 	"strconv"
 	"strings"
@@ -102,6 +104,10 @@ func TestWhatAllNodesShareMustStay(t *testing.T) {
 	check(t, map[string]change{
 		"the service account key": {patch: "cluster: {serviceAccount: {key: " + otherKey + "}}", want: []string{"blocker identity_change service account token"}},
 		"also in its document":    {split: true, patch: doc("KubeServiceAccountConfig", newIssuer), want: []string{"blocker identity_change issuer.privateKey"}},
+		"or is accepted under another label": {
+			split: true,
+			patch: doc("KubeServiceAccountConfig", newIssuer+", accepted: {publicKeys: ["+strconv.Quote(relabelled(ownKey.GetPublicKeyPEM()))+"]}"),
+		},
 		"unless the old one is accepted": {
 			split: true, patch: doc("KubeServiceAccountConfig", newIssuer+", accepted: {publicKeys: ["+strconv.Quote(string(ownKey.GetPublicKeyPEM()))+"]}"),
 		},
@@ -121,14 +127,21 @@ func TestWhatAllNodesShareMustStay(t *testing.T) {
 }
 
 func TestAConfigMustBeOfTheClusterAndTheRole(t *testing.T) {
-	other := configtest.Stranger(t, "machine.ca.crt")
+	own, other := configtest.Load(t, configtest.Generated(t)).Get(document.V1Alpha1, "machine.ca.crt"), configtest.Stranger(t, "machine.ca.crt")
+	announced := "machine: {acceptedCAs: [{crt: " + other + "}]}"
 
 	check(t, map[string]change{
 		"another role":                  {patch: "machine: {type: worker}", want: []string{"blocker config_wrong_role"}},
 		"another ID":                    {patch: "cluster: {id: theirs}", want: []string{"blocker config_foreign the cluster ID"}},
 		"another ID in its document":    {split: true, patch: doc("DiscoveryIdentityConfig", "clusterID: theirs"), want: []string{"blocker config_foreign"}},
 		"another CA":                    {patch: "machine: {ca: {crt: " + other + "}}", want: []string{"blocker config_foreign the Talos CA"}},
-		"an announced CA may take over": {live: "machine: {acceptedCAs: [{crt: " + other + "}]}", patch: "machine: {ca: {crt: " + other + "}}"},
+		"an announced CA may take over": {live: announced, patch: "machine: {ca: {crt: " + other + "}, acceptedCAs: [{crt: " + own + "}]}"},
+		"but not shut the old one out at once": {
+			live: announced, patch: "machine: {ca: {crt: " + other + "}}", want: []string{"blocker identity_change no longer accepts the old one"},
+		},
+		"the same CA with other line ends": {
+			patch: "machine: {ca: {crt: " + base64.StdEncoding.EncodeToString([]byte(strings.ReplaceAll(identity.PEM(own), "\n", "\r\n"))) + "}}",
+		},
 		"a document that only accepts another CA": {
 			split: true, patch: doc("KubeAPIServerCAConfig", "issuingCA: {$patch: delete}, acceptedCAs: ["+strconv.Quote(identity.PEM(other))+"]"),
 			want: []string{"blocker config_foreign the Kubernetes CA"},
@@ -142,15 +155,23 @@ func TestANewEndpointIsANewIssuerOfTokens(t *testing.T) {
 	check(t, map[string]change{
 		"on the control plane": {patch: moved + "}", want: []string{"warning endpoint_change also the issuer of service account tokens"}},
 		"on a worker":          {live: "machine: {type: worker}", patch: moved + "}", want: []string{"warning endpoint_change also the issuer"}},
-		"unless a flag keeps the old": {
-			patch: moved + ", apiServer: {extraArgs: {service-account-issuer: 'https://192.0.2.1:6443'}}}", want: []string{"info endpoint_change still accepted"},
+		"unless two flags keep the old": {
+			patch: moved + ", apiServer: {extraArgs: {service-account-issuer: 'https://192.0.2.1:6443', api-audiences: 'a,https://192.0.2.1:6443'}}}",
+			want:  []string{"info endpoint_change still accepted"},
+		},
+		"the issuer's flag is not enough": {
+			patch: moved + ", apiServer: {extraArgs: {service-account-issuer: 'https://192.0.2.1:6443'}}}", want: []string{"warning endpoint_change as the audience"},
 		},
 		"or a document does": {split: true, patch: doc("KubeClusterConfig", "endpoint: 'https://api.example:6443'"), want: []string{"info endpoint_change still accepted"}},
 		"the issuer alone": {
 			split: true, patch: doc("KubeServiceAccountConfig", "issuer: {issuerURL: 'https://a.example'}"), want: []string{"warning endpoint_change no longer https://192.0.2.1:6443"},
 		},
 		"with the old one accepted": {
+			split: true, patch: doc("KubeServiceAccountConfig", "issuer: {issuerURL: 'https://a.example'}, accepted: {issuers: ['https://192.0.2.1:6443'], audiences: ['https://192.0.2.1:6443']}"),
+		},
+		"but not as the audience": {
 			split: true, patch: doc("KubeServiceAccountConfig", "issuer: {issuerURL: 'https://a.example'}, accepted: {issuers: ['https://192.0.2.1:6443']}"),
+			want: []string{"warning endpoint_change as the audience"},
 		},
 	})
 }
@@ -212,5 +233,21 @@ func TestAVolumeMustStillOpen(t *testing.T) {
 		"the first key removed":    {live: legacy(first + ", " + second), patch: legacy(second)},
 		"a new encrypted volume":   {patch: volume("UserVolumeConfig", "data", first)},
 		"the keys in the new form": {live: legacy(first), patch: remove("/machine/systemDiskEncryption") + "\n---\n" + volume("VolumeConfig", "EPHEMERAL", first)},
+	})
+}
+
+func relabelled(key []byte) string {
+	block, _ := pem.Decode(key)
+	block.Type = map[bool]string{true: "RSA PUBLIC KEY", false: "PUBLIC KEY"}[block.Type == "PUBLIC KEY"]
+
+	return string(pem.EncodeToMemory(block))
+}
+
+func TestSubnetsAreComparedAsTalosReadsThem(t *testing.T) {
+	const dual = "cluster: {network: {podSubnets: [10.244.0.0/16, 'fd00:10::/56']}}"
+
+	check(t, map[string]change{
+		"spelt otherwise":  {live: dual, patch: "cluster: {network: {podSubnets: [10.244.0.0/16, 'FD00:0010:0::/56']}}"},
+		"of another width": {live: dual, patch: "cluster: {network: {podSubnets: [10.244.0.0/16, 'fd00:10::/60']}}", want: []string{"blocker identity_change /60"}},
 	})
 }

@@ -2,7 +2,9 @@ package identity
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
+	"encoding/pem"
 	"maps"
 	"slices"
 	"strings"
@@ -65,12 +67,19 @@ func (ca Authority) Trusted(config *document.Config) []string {
 }
 
 // PEM undoes the base64 of the main document, which the documents of Talos 1.14 do without.
+// It writes the blocks anew, so that line ends and comments make no difference.
 func PEM(value string) string {
 	if decoded, err := base64.StdEncoding.DecodeString(value); err == nil {
 		value = string(decoded)
 	}
 
-	return strings.TrimSpace(value)
+	var blocks []byte
+
+	for block, rest := pem.Decode([]byte(value)); block != nil; block, rest = pem.Decode(rest) {
+		blocks = append(blocks, pem.EncodeToMemory(block)...)
+	}
+
+	return strings.TrimSpace(cmp.Or(string(blocks), value))
 }
 
 // replaces reports whether the next config has a CA that the live one does not know.
@@ -103,6 +112,20 @@ func (c *comparison) foreignParts() []string {
 	return parts
 }
 
+// rotations finds a CA that hands over to an announced one and is no longer accepted in the same step.
+func (c *comparison) rotations() {
+	for _, ca := range []Authority{TalosCA, KubernetesCA} {
+		old, trusted := PEM(ca.Certificate.Get(c.live)), ca.Trusted(c.next)
+		if old == "" || len(trusted) == 0 || c.replaces(ca) || slices.Contains(trusted, old) {
+			continue
+		}
+
+		path := ca.Certificate.In(c.next)
+		c.add(Changed, finding.Blocker, path, "the config replaces "+ca.Name+" and no longer accepts the old one, which has issued the certificates in use",
+			"List the old CA under acceptedCAs until every node and client has the new one. If they have, accept: [identity_change:"+path+"].")
+	}
+}
+
 func (c *comparison) aggregator() {
 	if path := AggregatorCA.Certificate.In(c.next); c.replaces(AggregatorCA) {
 		c.add(Changed, finding.Blocker, path, "the config changes it: aggregated APIs, such as the metrics server, trust the old CA", keepOrAccept(path))
@@ -120,7 +143,7 @@ func (c *comparison) serviceAccountKey() {
 	_ = c.next.Decode(ServiceAccountKey.Kind, "accepted.publicKeys", &accepted)
 
 	if public := publicKey(was); public != nil && (bytes.Equal(public, publicKey(is)) ||
-		slices.ContainsFunc(accepted, func(key string) bool { return PEM(key) == string(public) })) {
+		slices.ContainsFunc(accepted, func(key string) bool { return bytes.Equal(content([]byte(key)), public) })) {
 		return
 	}
 
@@ -128,14 +151,23 @@ func (c *comparison) serviceAccountKey() {
 	c.add(Changed, finding.Blocker, path, "the config "+verb(is == "")+" it: every service account token would be refused", keepOrAccept(path))
 }
 
-// publicKey is the PEM of a private key's public half, or nil.
+// publicKey is a private key's public half in DER, or nil.
 func publicKey(private string) []byte {
 	key, err := (&x509.PEMEncodedKey{Key: []byte(private)}).GetKey()
 	if err != nil {
 		return nil
 	}
 
-	return bytes.TrimSpace(key.GetPublicKeyPEM())
+	return content(key.GetPublicKeyPEM())
+}
+
+// content leaves out a PEM block's label, in which Talos and OpenSSL differ for the same key.
+func content(text []byte) []byte {
+	if block, _ := pem.Decode(text); block != nil {
+		return block.Bytes
+	}
+
+	return nil
 }
 
 // EncryptionKey is a key with which the API server encrypts what it stores. Each stored value names its provider and its key.

@@ -1,12 +1,13 @@
 package validate
 
 import (
+	"crypto/ecdsa"
+	"crypto/rsa"
 	"crypto/tls"
 	stdx509 "crypto/x509"
 	"encoding/base64"
 	"fmt"
 	"maps"
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
@@ -134,9 +135,8 @@ func (u *usability) authorities(authorities ...identity.Authority) {
 	for _, ca := range authorities {
 		switch object := ca.Certificate.In(u.config); {
 		case u.controlPlane:
-			// The library's message could quote the key.
-			if _, err := tls.X509KeyPair([]byte(identity.PEM(ca.Certificate.Get(u.config))), []byte(identity.PEM(ca.Key.Get(u.config)))); err != nil {
-				u.add(object, "the node could issue no certificate: "+ca.Name+" is missing or damaged, or its key is another's", restoreSecret)
+			if !issues(identity.PEM(ca.Certificate.Get(u.config)), identity.PEM(ca.Key.Get(u.config))) {
+				u.add(object, "the node could issue no certificate: "+ca.Name+" is missing, damaged or no CA, or its key is another's", restoreSecret)
 			}
 		case ca.Everywhere && !stdx509.NewCertPool().AppendCertsFromPEM([]byte(strings.Join(ca.Trusted(u.config), "\n"))):
 			u.add(object, "the node could not join: the certificate of "+ca.Name+" is missing or damaged", restoreSecret)
@@ -144,9 +144,29 @@ func (u *usability) authorities(authorities ...identity.Authority) {
 	}
 }
 
+// issues gives no reason, since the libraries' messages could quote the key. Talos reads only the first PEM block, so
+// it fails on a key that OpenSSL has written with its EC PARAMETERS.
+func issues(certificate, key string) bool {
+	_, readErr := x509.NewCertificateAuthorityFromCertificateAndKey(&x509.PEMEncodedCertificateAndKey{Crt: []byte(certificate), Key: []byte(key)})
+	pair, matchErr := tls.X509KeyPair([]byte(certificate), []byte(key))
+
+	return readErr == nil && matchErr == nil && pair.Leaf.IsCA
+}
+
 func (u *usability) serviceAccountKey() {
-	if _, err := (&x509.PEMEncodedKey{Key: []byte(identity.PEM(identity.ServiceAccountKey.Get(u.config)))}).GetKey(); err != nil {
-		u.add(identity.ServiceAccountKey.In(u.config), "the API server would not start: the key is missing or damaged", restoreSecret)
+	object, text := identity.ServiceAccountKey.In(u.config), []byte(identity.PEM(identity.ServiceAccountKey.Get(u.config)))
+
+	if _, err := (&x509.PEMEncodedKey{Key: text}).GetKey(); err != nil {
+		u.add(object, "the API server would not start: the key is missing or damaged", restoreSecret)
+
+		return
+	}
+
+	// The pair's reader gives the standard library's types.
+	switch key, _ := (&x509.PEMEncodedCertificateAndKey{Key: text}).GetKey(); key.(type) {
+	case *rsa.PrivateKey, *ecdsa.PrivateKey:
+	default:
+		u.add(object, "the API server would not start: it signs tokens only with an RSA or an ECDSA key", restoreSecret)
 	}
 }
 
@@ -158,20 +178,6 @@ func (u *usability) encryptionKeys() {
 
 		if sizes := keySizes[key.Provider]; sizes != nil && (err != nil || !slices.Contains(sizes, len(secret))) {
 			u.add(key.Path, "the API server would not start: the key is not 32 bytes in base64", restoreSecret)
-		}
-	}
-}
-
-func (u *usability) subnets() {
-	for _, setting := range []document.Setting{identity.PodSubnets, identity.ServiceSubnets} {
-		var subnets []string
-
-		_ = setting.Decode(u.config, &subnets)
-
-		for _, subnet := range subnets {
-			if _, err := netip.ParsePrefix(subnet); err != nil {
-				u.add(setting.In(u.config), fmt.Sprintf("Kubernetes would not start: %q is not a subnet", subnet), "Write it as in 10.244.0.0/16.")
-			}
 		}
 	}
 }

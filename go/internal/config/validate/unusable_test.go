@@ -1,12 +1,15 @@
 package validate_test
 
 import (
+	"encoding/base64"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/config/configtest"
+	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/config/identity"
 	"daytwo.talos/internal/config/validate"
 )
 
@@ -16,6 +19,8 @@ func TestWhatTalosChecksOnlyLaterIsFoundNow(t *testing.T) {
 		return "machine: {files: [{op: '" + op + "', path: " + path + ", content: a}]}"
 	}
 	flag := func(section, name string) string { return "cluster: {" + section + ": {extraArgs: {" + name + ": a}}}" }
+	withParameters := base64.StdEncoding.EncodeToString([]byte("-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n" +
+		identity.PEM(configtest.Load(t, configtest.Generated(t)).Get(document.V1Alpha1, "cluster.ca.key"))))
 
 	for name, test := range map[string]struct {
 		patch, talos string
@@ -49,12 +54,19 @@ func TestWhatTalosChecksOnlyLaterIsFoundNow(t *testing.T) {
 		"right ones": {
 			patch: "machine: {kubelet: {extraConfig: {maxPods: 200, shutdownGracePeriod: 30s, featureGates: {A: true}, memoryThrottlingFactor: 1, systemReserved: {cpu: 1m}}}}",
 		},
-		"a CA with another's key": {patch: "cluster: {etcd: {ca: {key: " + configtest.Stranger(t, "cluster.etcd.ca.key") + "}}}", want: "cluster.etcd.ca.crt"},
-		"a CA without its key":    {patch: "[{op: remove, path: /machine/ca/key}]", want: "machine.ca.crt"},
-		"a worker without a CA":   {patch: "machine: {type: worker}\ncluster: {ca: {$patch: delete}}", want: "cluster.ca.crt"},
-		"a damaged signing key":   {patch: doc("KubeServiceAccountConfig", "issuer: {privateKey: cut}"), split: true, want: "KubeServiceAccountConfig:issuer.privateKey"},
-		"a short encryption key":  {patch: "cluster: {secretboxEncryptionSecret: c2hvcnQ=}", want: "cluster.secretboxEncryptionSecret"},
-		"a subnet that is none":   {patch: "cluster: {network: {podSubnets: [10.244.0.0]}}", want: "cluster.network.podSubnets"},
+		"a CA with another's key":       {patch: "cluster: {etcd: {ca: {key: " + configtest.Stranger(t, "cluster.etcd.ca.key") + "}}}", want: "cluster.etcd.ca.crt"},
+		"a CA without its key":          {patch: "[{op: remove, path: /machine/ca/key}]", want: "machine.ca.crt"},
+		"a worker without a CA":         {patch: "machine: {type: worker}\ncluster: {ca: {$patch: delete}}", want: "cluster.ca.crt"},
+		"a damaged signing key":         {patch: doc("KubeServiceAccountConfig", "issuer: {privateKey: cut}"), split: true, want: "KubeServiceAccountConfig:issuer.privateKey"},
+		"a short encryption key":        {patch: "cluster: {secretboxEncryptionSecret: c2hvcnQ=}", want: "cluster.secretboxEncryptionSecret"},
+		"a key after its EC PARAMETERS": {patch: "cluster: {ca: {key: " + withParameters + "}}", want: "cluster.ca.crt"},
+		"an Ed25519 signing key":        {patch: "cluster: {serviceAccount: {key: " + configtest.Stranger(t, "machine.ca.key") + "}}", want: "cluster.serviceAccount.key"},
+		"an ECDSA one":                  {patch: "cluster: {serviceAccount: {key: " + configtest.Stranger(t, "cluster.ca.key") + "}}"},
+		"no room for the DNS server":    {patch: "cluster: {network: {serviceSubnets: [10.96.0.0/29]}}", want: "cluster.network.serviceSubnets"},
+		"just enough":                   {patch: "cluster: {network: {serviceSubnets: [10.96.0.0/28, 'fd00::/112']}}"},
+		"two of one family":             {patch: "cluster: {network: {serviceSubnets: [10.96.0.0/16, 10.97.0.0/16]}}", want: "cluster.network.serviceSubnets"},
+		"two in one entry":              {patch: "cluster: {network: {serviceSubnets: ['10.96.0.0/16,fd00::/112']}}", want: "cluster.network.serviceSubnets"},
+		"a subnet that is none":         {patch: "cluster: {network: {podSubnets: [10.244.0.0]}}", want: "cluster.network.podSubnets"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			config := configtest.Load(t, configtest.Generated(t))
