@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,6 +57,24 @@ func TestLifecycleServiceOnlyRunsTheInstaller(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, pinned, "3b4ba@sha256:")
 
+	t.Run("an image is stored under its digest too, and never under both tag and digest", func(t *testing.T) {
+		images, digest := machineapi.NewImageServiceClient(n.conn), "@sha256:"+strings.Repeat("a", 64)
+		remove := func(name string) error {
+			return errorOf(images.Remove(n.ctx, &machineapi.ImageServiceRemoveRequest{Containerd: systemImages, ImageRef: name}))
+		}
+
+		stored, err := n.pull("busybox:1" + digest)
+		require.NoError(t, err)
+		assert.Equal(t, "docker.io/library/busybox"+digest, stored)
+		assertStatus(t, errorOf(n.install(n.ctx, "docker.io/library/busybox:1"+digest)), codes.Internal, "not found in containerd store")
+
+		stored, err = n.pull("registry.example/tool:1")
+		require.NoError(t, err)
+		require.NoError(t, remove("registry.example/tool:1"))
+		require.NoError(t, remove(stored), "the other name stays")
+		assertStatus(t, remove(stored), codes.NotFound, "image "+stored+" not found")
+		assertStatus(t, errorOf(n.pull("registry.example/Tool")), codes.Unknown, "failed to parse image reference")
+	})
 	t.Run("a failure is an exit code on an OK stream", func(t *testing.T) {
 		lab.Fault(t, "w8", "install-fails")
 		code, err := n.install(n.ctx, pinned)

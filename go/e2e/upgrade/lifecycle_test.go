@@ -2,6 +2,7 @@ package upgrade_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,6 +52,13 @@ nodes:
 		assert.Equal(t, []string{"image-pull w2", "cordon w2", "install w2", "reboot w2", "uncordon w2"},
 			s.did(t, journal.ImagePull, journal.Cordon, journal.Install, journal.Reboot, journal.Uncordon))
 		s.requireRunning(t, "v1.18.1", "w2")
+	})
+
+	s.step(t, "an image with a tag and a digest is installed under the name that the node gives it", func(t *testing.T) {
+		image := "registry.example/installer:v1.18.2@sha256:" + strings.Repeat("a", 64)
+		s.Module(t, "talos_upgrade", args{"nodes": "w2", "image": image}).OK(t)
+		assert.Equal(t, []string{"image-pull w2"}, s.did(t, journal.ImagePull))
+		s.requireRunning(t, "v1.18.2", "w2")
 	})
 
 	s.step(t, "kernel arguments are not dropped, and nothing is staged", func(t *testing.T) {

@@ -83,7 +83,7 @@ func (s *Session) runInstaller(task Task, disruption operation.Disruption, membe
 			switch state, err := s.awaitInstaller(ctx, disruption); {
 			case err != nil || state.Installed(task.Installer):
 				return err
-			case state.Ended && state.Image == task.Installer:
+			case state.Ended && state.Image == talos.StoredName(task.Installer):
 				return &talos.NotStartedError{Cause: &talos.InstallError{ExitCode: state.ExitCode}}
 			default:
 				return talos.ErrNoEffect

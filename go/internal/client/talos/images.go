@@ -3,11 +3,22 @@ package talos
 import (
 	"context"
 
+	"github.com/distribution/reference"
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/client"
 	"google.golang.org/grpc/codes"
 )
+
+// StoredName is the name under which a node keeps an image that it has pulled: with its registry, and without a tag
+// if it has a digest. Only a pull takes the other forms.
+func StoredName(image string) string {
+	if named, err := reference.ParseDockerRef(image); err == nil {
+		return named.String()
+	}
+
+	return image
+}
 
 // imageStore is the store that the old image calls use, as ImageService and LifecycleService name it.
 func imageStore(namespace common.ContainerdNamespace) *common.ContainerdInstance {

@@ -42,7 +42,7 @@ func installRequest(image string) *machine.LifecycleServiceUpgradeRequest {
 // goes on running, and any later reboot boots that image. A second install before then overwrites the running system.
 func (n Node) Install(ctx context.Context, image string) error {
 	return n.Write(ctx, InstallTimeout, func(ctx context.Context, api *client.Client) error {
-		stream, err := api.LifecycleClient.Upgrade(ctx, installRequest(image))
+		stream, err := api.LifecycleClient.Upgrade(ctx, installRequest(StoredName(image)))
 		if err != nil {
 			return err
 		}
@@ -100,7 +100,7 @@ type InstallState struct {
 
 // Installed reports whether the next boot will run the image.
 func (s InstallState) Installed(image string) bool {
-	return s.Ended && s.ExitCode == 0 && s.Image == image
+	return s.Ended && s.ExitCode == 0 && s.Image == StoredName(image)
 }
 
 // LastInstall tells the outcome of an install whose stream was lost. The node has it only in machined's log.

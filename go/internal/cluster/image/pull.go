@@ -40,7 +40,7 @@ func Pull(ctx context.Context, tracker *progress.Tracker, node talos.Node, name 
 	var findings []finding.Finding
 
 	for _, image := range images {
-		if slices.Contains(present, image) {
+		if slices.Contains(present, talos.StoredName(image)) {
 			continue
 		}
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/distribution/reference"
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"google.golang.org/grpc"
@@ -32,30 +33,42 @@ type imageStore struct {
 // installerStore is in memory. The old Upgrade call uses it, and so sees nothing that ImagePull has stored.
 var installerStore = imageStore{common.ContainerDriver_CONTAINERD, common.ContainerdNamespace_NS_SYSTEM}
 
+// pulledImage is one name of an image. Each can be listed, used and removed by itself.
 type pulledImage struct {
 	store imageStore
 	name  string
+	// source is the reference that was asked for. Its tag tells the lab what the image holds.
+	source string
 }
 
 func (i pulledImage) digest() string {
-	if _, digest, pinned := strings.Cut(i.name, "@"); pinned {
+	if _, digest, pinned := strings.Cut(i.source, "@"); pinned {
 		return digest
 	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(i.name)))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(i.source)))
 }
 
-// pinned is the image's other name, repository@digest.
-func (i pulledImage) pinned() string {
-	repository, _, _ := strings.Cut(i.name, "@")
-	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
-		repository = repository[:colon]
-	}
-	return repository + "@" + i.digest()
-}
-
-// is knows the image by both its names.
 func (i pulledImage) is(store imageStore, name string) bool {
-	return i.store == store && (i.name == name || i.pinned() == name)
+	return i.store == store && i.name == name
+}
+
+// namesOf lists what a pull stores: the reference in Docker's full form, which has no tag beside a digest, then the
+// digest alone, and last repository@digest.
+func namesOf(store imageStore, source string) ([]pulledImage, error) {
+	named, err := reference.ParseDockerRef(source)
+	if err != nil {
+		return nil, fmt.Errorf("%w %q: %w", errReference, source, err)
+	}
+	digest := pulledImage{source: source}.digest()
+	var images []pulledImage
+	for _, name := range []string{named.String(), digest, named.Name() + "@" + digest} {
+		images = append(images, pulledImage{store, name, source})
+	}
+	return images, nil
+}
+
+func hasImage(images []pulledImage, image pulledImage) bool {
+	return slices.ContainsFunc(images, func(own pulledImage) bool { return own.is(image.store, image.name) })
 }
 
 // imagesOf returns the list that holds a store's images. It needs the lock.
@@ -66,7 +79,10 @@ func (b *boot) imagesOf(store imageStore) *[]pulledImage {
 	return &b.disk.images
 }
 
-var errRegistry = errors.New("unexpected status from HEAD request: 502 Bad Gateway")
+var (
+	errRegistry  = errors.New("unexpected status from HEAD request: 502 Bad Gateway")
+	errReference = errors.New("failed to parse image reference")
+)
 
 func errNoSuchImage(image string) error {
 	return fmt.Errorf("failed to pull image %q: failed to resolve reference %q: %s: not found", image, image, image)
@@ -86,10 +102,13 @@ func (b *boot) resolve(name string) error {
 
 // pull stores nothing if ctx ends first.
 func (b *boot) pull(ctx context.Context, store imageStore, name string) (present bool, err error) {
-	image := pulledImage{store, name}
+	names, err := namesOf(store, name)
+	if err != nil {
+		return false, err
+	}
 	var pause time.Duration
 	b.locked(func() {
-		if present = slices.Contains(*b.imagesOf(store), image); present {
+		if present = hasImage(*b.imagesOf(store), names[0]); present {
 			return
 		}
 		pause, err = b.faults.Duration(fault.SlowPull, b.world.Plan.PullTime.Duration), b.resolve(name)
@@ -98,18 +117,20 @@ func (b *boot) pull(ctx context.Context, store imageStore, name string) (present
 			err = fmt.Errorf("failed to pull image %q: %w", name, errRegistry)
 		}
 	})
-	if present || err != nil {
-		return present, err
+	if err != nil {
+		return false, err
 	}
-	if !sleep(ctx, pause) {
+	if !present && !sleep(ctx, pause) {
 		return false, ctx.Err()
 	}
 	b.locked(func() {
-		if images := b.imagesOf(store); !slices.Contains(*images, image) {
-			*images = append(*images, image)
+		for _, image := range names {
+			if images := b.imagesOf(store); !hasImage(*images, image) {
+				*images = append(*images, image)
+			}
 		}
 	})
-	return false, nil
+	return present, nil
 }
 
 func (b *boot) pullForClient(ctx context.Context, store imageStore, name string) error {
@@ -117,7 +138,7 @@ func (b *boot) pullForClient(ctx context.Context, store imageStore, name string)
 	switch {
 	case err == nil:
 		b.noteChange(journal.ImagePull, name, nil, "namespace", store.namespace.String(), "present", strconv.FormatBool(present))
-	case ctx.Err() == nil && !errors.Is(err, errRegistry):
+	case ctx.Err() == nil && !errors.Is(err, errRegistry) && !errors.Is(err, errReference):
 		return status.Errorf(codes.NotFound, "error pulling image: %v", err)
 	}
 	return err
@@ -159,12 +180,15 @@ func (b *boot) listImages(store imageStore) (images []pulledImage) {
 			return
 		}
 		for _, component := range b.config.Components() {
-			image := pulledImage{imageStore{common.ContainerDriver_CRI, common.ContainerdNamespace_NS_CRI}, b.image(component)}
+			own := imageStore{common.ContainerDriver_CRI, common.ContainerdNamespace_NS_CRI}
 			if component == nodeconfig.Kubelet {
-				image.store.namespace = common.ContainerdNamespace_NS_SYSTEM
+				own.namespace = common.ContainerdNamespace_NS_SYSTEM
 			}
-			if !slices.Contains(images, image) {
-				images = append(images, image)
+			names, _ := namesOf(own, b.image(component)) // what is no reference was never pulled
+			for _, image := range names {
+				if !hasImage(images, image) {
+					images = append(images, image)
+				}
 			}
 		}
 	})

@@ -23,10 +23,15 @@ type imageService struct {
 
 func storeOf(instance *common.ContainerdInstance) (imageStore, error) {
 	store := imageStore{instance.GetDriver(), instance.GetNamespace()}
-	if store.driver == common.ContainerDriver_CONTAINERD && store.namespace == common.ContainerdNamespace_NS_CRI {
+	switch {
+	case common.ContainerDriver_name[int32(store.driver)] == "":
+		return store, status.Errorf(codes.InvalidArgument, "invalid containerd driver %s", store.driver)
+	case checkNamespace(store.namespace) != nil:
+		return store, status.Errorf(codes.InvalidArgument, "invalid containerd namespace %s", store.namespace)
+	case store.driver == common.ContainerDriver_CONTAINERD && store.namespace == common.ContainerdNamespace_NS_CRI:
 		return store, status.Error(codes.InvalidArgument, "cannot use CRI namespace with containerd driver")
 	}
-	return store, checkNamespace(store.namespace)
+	return store, nil
 }
 
 // Pull ends with the image's name, pinned to its digest.
@@ -38,14 +43,15 @@ func (s imageService) Pull(req *machineapi.ImageServicePullRequest, stream grpc.
 	if err := s.boot.pullForClient(stream.Context(), store, req.GetImageRef()); err != nil {
 		return err
 	}
-	image := pulledImage{store, req.GetImageRef()}
+	names, _ := namesOf(store, req.GetImageRef()) // it has just been pulled
+	image := names[len(names)-1]
 	progress := &machineapi.ImageServicePullProgress{
 		LayerId: image.digest(), Progress: &machineapi.ImageServicePullLayerProgress{Status: machineapi.ImageServicePullLayerProgress_EXTRACT_COMPLETE},
 	}
 	if err := stream.Send(&machineapi.ImageServicePullResponse{Response: &machineapi.ImageServicePullResponse_PullProgress{PullProgress: progress}}); err != nil {
 		return err
 	}
-	return stream.Send(&machineapi.ImageServicePullResponse{Response: &machineapi.ImageServicePullResponse_Name{Name: image.pinned()}})
+	return stream.Send(&machineapi.ImageServicePullResponse{Response: &machineapi.ImageServicePullResponse_Name{Name: image.name}})
 }
 
 // List lists what was pulled, and what the node runs.
@@ -62,7 +68,7 @@ func (s imageService) List(req *machineapi.ImageServiceListRequest, stream grpc.
 	return nil
 }
 
-// Remove deletes an image that was pulled.
+// Remove deletes one name of an image that was pulled.
 func (s imageService) Remove(_ context.Context, req *machineapi.ImageServiceRemoveRequest) (*emptypb.Empty, error) {
 	store, err := storeOf(req.GetContainerd())
 	if err != nil {
@@ -73,7 +79,7 @@ func (s imageService) Remove(_ context.Context, req *machineapi.ImageServiceRemo
 		before := len(*images)
 		*images = slices.DeleteFunc(*images, func(image pulledImage) bool { return image.is(store, req.GetImageRef()) })
 		if len(*images) == before {
-			err = status.Errorf(codes.NotFound, "image %q not found", req.GetImageRef())
+			err = status.Errorf(codes.NotFound, "image %s not found", req.GetImageRef())
 			return
 		}
 		s.boot.noteChange(journal.ImageRemove, req.GetImageRef(), nil, "namespace", store.namespace.String())

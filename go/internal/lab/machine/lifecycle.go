@@ -75,7 +75,7 @@ func (b *boot) admitInstall(req *machineapi.LifecycleServiceUpgradeRequest) (str
 	if found < 0 {
 		return "", status.Errorf(codes.Internal, "upgrade failed: installer image %q not found in containerd store: not found", image)
 	}
-	image = images[found].name
+	image = images[found].source
 	target, _ := release.ParseInstaller(image) // another kind of image fails when it is run
 	b.noteChange(journal.Upgrade, image, nil, append(b.upgradeDetails(target), "api", "lifecycle")...)
 	b.metaStale = true
