@@ -47,9 +47,10 @@ build-lab:
 demo: toolbox build
 	tests/demo
 
-# It wants the machine to itself. The figures and the chart go to build/bench/.
+# It wants the machine to itself. The figures and the chart go to build/bench/. BENCH chooses tests, as go test -run does.
+BENCH ?= .
 bench: toolbox $(TOOLBOX)-peers/.installed build
-	cd go && go test -count=1 -v -timeout 1h -tags bench ./e2e/bench
+	cd go && go test -count=1 -v -timeout 2h -tags bench ./e2e/bench -run '$(value BENCH)'
 
 # It can reboot machines, so it takes nothing from the environment. See docs/conformance.md.
 .PHONY: conformance

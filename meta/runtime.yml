@@ -16,6 +16,7 @@ action_groups:
     - talos_rollback
     - talos_upgrade
     - talos_upgrade_plan
+    - talos_wave_plan
   locked:
     - talos_config
     - talos_config_restore
@@ -69,3 +70,4 @@ action_groups:
     - talos_upgrade_cluster_plan
     - talos_upgrade_plan
     - talos_upgrade_route
+    - talos_wave_plan

@@ -29,6 +29,32 @@ options:
       - The zone of those times, such as V(Europe/Berlin).
     type: str
     default: UTC
+  finish_waves:
+    description:
+      - Start no wave that is not expected to end before the window closes.
+    type: bool
+    default: false
+    version_added: 0.2.0
+  expected:
+    description:
+      - For O(finish_waves), how long the next wave should take, as the plan has it.
+      - Seconds, or a duration such as V(90s) or V(10m).
+    type: str
+    default: "0"
+    version_added: 0.2.0
+  soak:
+    description:
+      - The soak that follows the wave, which is added to O(expected).
+      - Seconds, or a duration such as V(90s) or V(10m).
+    type: str
+    default: "0"
+    version_added: 0.2.0
+  wave_starts:
+    description:
+      - 'For O(finish_waves), when the waves so far began: RV(wave_starts) of the last call. The next is expected to take as long as the longest of the last three, if that is more than O(expected).'
+    type: list
+    elements: str
+    version_added: 0.2.0
 attributes:
   action:
     description: Runs on the controller whatever the host's connection, unless the task is delegated to another machine.
@@ -71,6 +97,22 @@ closes:
   description:
     - When that window closes.
   type: str
+  returned: always
+start:
+  description:
+    - 'Whether a wave may start now: the window is open, and with O(finish_waves) has the time left.'
+  type: bool
+  returned: always
+next_start:
+  description:
+    - When a wave may start.
+  type: str
+  returned: always
+wave_starts:
+  description:
+    - O(wave_starts) with the present time added.
+  type: list
+  elements: str
   returned: always
 changed:
   description:

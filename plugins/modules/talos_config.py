@@ -166,7 +166,7 @@ options:
     aliases: [cert_fingerprint]
   batch_size:
     description:
-      - The most workers of one zone to reboot together, as a count or a percentage of those named. Other changes are made one at a time.
+      - The most workers of one zone to reboot together, as a count or a percentage of those named, or V(auto) for as many as the workloads allow. Other changes are made one at a time.
     type: str
     default: "1"
     version_added: 0.2.0

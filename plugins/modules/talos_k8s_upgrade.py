@@ -60,7 +60,7 @@ options:
     default: talos_k8s_upgrade
   batch_size:
     description:
-      - The most workers whose kubelets restart together, as a count or a percentage. The first worker goes alone, and so does each that is drained.
+      - The most workers whose kubelets restart together, as a count or a percentage, or V(auto) for as many as the workloads could do without. The first worker goes alone, and except with V(auto) so does each that is drained.
     type: str
     default: "1"
   component_timeout:

@@ -269,6 +269,18 @@ hops:
           description:
             - Whether the wave is the first to try the change.
           type: bool
+        replan:
+          description:
+            - Whether it is planned again when its turn comes, by M(daytwo.talos.talos_wave_plan).
+          type: bool
+        expected_seconds:
+          description:
+            - How long its slowest node took to drain and reboot last time. 0 if that is not known.
+          type: int
+        next_images:
+          description:
+            - By node, the installer images of the next wave, to pull during this one.
+          type: dict
         version:
           description:
             - The version that the nodes end on.
@@ -303,6 +315,17 @@ hops:
 wave_count:
   description:
     - The number of waves in all passes.
+  type: int
+  returned: always
+limits:
+  description:
+    - 'With C(batch_size: auto), what keeps the waves from being fewer.'
+  type: list
+  elements: str
+  returned: always
+expected_seconds:
+  description:
+    - How long the waves that reboot should take, going by each node's last maintenance. 0 if no node has had one.
   type: int
   returned: always
 images:

@@ -30,7 +30,7 @@ options:
     aliases: [node]
   batch_size:
     description:
-      - The most workers to have down at once, as a count or a percentage of those named.
+      - The most workers to have down at once, as a count or a percentage of those named, or V(auto) for the fewest waves that the workloads allow.
     type: str
     default: 100%
   drain_only:

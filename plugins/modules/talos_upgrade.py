@@ -33,7 +33,7 @@ options:
     aliases: [node]
   batch_size:
     description:
-      - The most workers to have down at once, as a count or a percentage of those named.
+      - The most workers to have down at once, as a count or a percentage of those named, or V(auto) for the fewest waves that the workloads allow.
     type: str
     default: 100%
   drain_only:
@@ -64,6 +64,11 @@ options:
     description:
       - Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged.
     type: bool
+  pull_ahead:
+    description:
+      - By node name, installer images for other nodes to pull meanwhile, so that their turn starts sooner. A failure there is left to that turn.
+    type: dict
+    version_added: 0.2.0
   update_install_image:
     description:
       - Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone.

@@ -186,7 +186,7 @@ options:
         default: 20m
       batch_size:
         description:
-          - The most workers in one wave, as a count or a percentage.
+          - The most workers in one wave, as a count or a percentage, or V(auto).
         type: str
         default: "1"
       canary:
@@ -315,7 +315,7 @@ options:
         default: talos_k8s_upgrade
       batch_size:
         description:
-          - The most workers whose kubelets restart together, as a count or a percentage. The first worker goes alone, and so does each that is drained.
+          - The most workers whose kubelets restart together, as a count or a percentage, or V(auto) for as many as the workloads could do without. The first worker goes alone, and except with V(auto) so does each that is drained.
         type: str
         default: "1"
       component_timeout:
@@ -554,6 +554,18 @@ hops:
           description:
             - Whether the wave is the first to try the change.
           type: bool
+        replan:
+          description:
+            - Whether it is planned again when its turn comes, by M(daytwo.talos.talos_wave_plan).
+          type: bool
+        expected_seconds:
+          description:
+            - How long its slowest node took to drain and reboot last time. 0 if that is not known.
+          type: int
+        next_images:
+          description:
+            - By node, the installer images of the next wave, to pull during this one.
+          type: dict
         version:
           description:
             - The version that the nodes end on.
@@ -588,6 +600,17 @@ hops:
 wave_count:
   description:
     - The number of waves in all passes.
+  type: int
+  returned: always
+limits:
+  description:
+    - 'With C(batch_size: auto), what keeps the waves from being fewer.'
+  type: list
+  elements: str
+  returned: always
+expected_seconds:
+  description:
+    - How long the waves that reboot should take, going by each node's last maintenance. 0 if no node has had one.
   type: int
   returned: always
 images:

@@ -18,6 +18,8 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.binary import COLLECT
 START = "talos_run_start"
 REPORT = "roll_report"
 CONFIGS = "talos_config_info"
+WINDOW = "maintenance_window"
+REPLAN = "talos_wave_plan"
 
 
 def is_own(task: Any) -> bool:
@@ -47,16 +49,30 @@ def prefix(context: Mapping[str, Any]) -> str:
 
 
 def time_left(context: Mapping[str, Any], host: str) -> str:
-    """What to add to a wave's first line: how long the rest takes, if it goes as the waves so far did."""
-    wave, waves = int(context["wave"]), int(context["waves"])
-    entries = results(host) if wave > 1 else []
-    first = next((at for at, entry in enumerate(entries) if entry["wave"]), 0)
-    if not first or entries[-1]["wave"] == wave:
+    """What to add to a wave's first line: how long the rest takes, if it goes as the waves so far did, or else as the plan expects."""
+    wave, waves, pace = int(context["wave"]), int(context["waves"]), _pace(host)
+    if not wave or not pace or pace["wave"] == wave:
         return ""
 
-    seconds = (entries[-1]["ended"] - entries[first - 1]["ended"]) / (wave - 1) * (waves - wave + 1)
+    seconds = (pace["ended"] - pace["began"]) / pace["wave"] * (waves - wave + 1) if pace["wave"] else pace["expected"]
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"; about {hours}h{minutes}m left" if hours else f"; about {minutes}m left" if minutes else ""
+
+
+def _pace(host: str) -> dict[str, Any]:
+    path = _log(host, "pace")
+    return dict(json.loads(path.read_text())) if path.exists() else {}
+
+
+def _note_pace(module: str, result: Mapping[str, Any], wave: int, host: str) -> None:
+    """Keep the little that time_left needs apart from the log, which grows with every wave."""
+    now = time.time()
+    pace = {"wave": 0, "expected": 0, **({} if module == START else _pace(host))}
+    if wave or pace["wave"]:
+        pace.update(wave=wave or pace["wave"], ended=now)
+    else:
+        pace.update(began=now, expected=result.get("expected_seconds", pace["expected"]))
+    _log(host, "pace").write_text(json.dumps(pace))
 
 
 def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], host: str, show: Callable[[str], None]) -> dict[str, Any]:
@@ -75,6 +91,9 @@ def conclude(module: str, result: dict[str, Any], context: Mapping[str, Any], ho
         entry = {key: value for key, value in protocol.plain(result).items() if key != "diff"}
         with _log(host, context.get("log", "roll")).open("w" if module == START else "a") as log:
             print(json.dumps({**entry, "module": module, "wave": int(context["wave"]), "ended": time.time()}), file=log)
+        # These two come before a wave's first line.
+        if "log" not in context and module not in (WINDOW, REPLAN):
+            _note_pace(module, result, int(context["wave"]), host)
 
     # A later task reports what this one found, and how it failed.
     if context.get("reported_later"):

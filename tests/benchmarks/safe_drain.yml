@@ -6,7 +6,7 @@
     - name: Drain the node
       daytwo.talos.k8s_safe_drain:
         kubeconfig: "{{ kubeconfig }}"
-        name: w1
+        name: "{{ node | default('w1') }}"
         keep_available: "{{ careful }}"
         wait_for_replacements: "{{ careful }}"
         delete_options:

@@ -61,9 +61,28 @@ func play(t *testing.T, lab *labtest.Lab, playbook string, vars labtest.Args) (s
 func deploy(t *testing.T, lab *labtest.Lab, deployments, replicas int, budgets bool) {
 	t.Helper()
 
-	manifests := []string{`{apiVersion: v1, kind: Namespace, metadata: {name: bench}}`}
+	var maxUnavailable string
+	if budgets {
+		maxUnavailable = "1"
+	}
 
-	for i := range deployments {
+	deployEach(t, lab, maxUnavailable, slices.Repeat([]int{replicas}, deployments))
+}
+
+// deployEach is deploy for Deployments of these sizes. Each gets a budget, unless maxUnavailable is empty.
+func deployEach(t *testing.T, lab *labtest.Lab, maxUnavailable string, sizes []int) {
+	t.Helper()
+
+	deployRequesting(t, lab, maxUnavailable, sizes, "{}")
+}
+
+func deployRequesting(t *testing.T, lab *labtest.Lab, maxUnavailable string, sizes []int, requests string) {
+	t.Helper()
+
+	manifests, pods := []string{`{apiVersion: v1, kind: Namespace, metadata: {name: bench}}`}, 0
+
+	for i, replicas := range sizes {
+		pods += replicas
 		manifests = append(manifests, fmt.Sprintf(`
 apiVersion: apps/v1
 kind: Deployment
@@ -73,19 +92,30 @@ spec:
   selector: {matchLabels: {app: app%[1]d}}
   template:
     metadata: {labels: {app: app%[1]d}}
-    spec: {containers: [{name: app, image: app}]}`, i, replicas))
+    spec: {containers: [{name: app, image: app, resources: {requests: %[3]s}}]}`, i, replicas, requests))
 
-		if budgets {
+		if maxUnavailable != "" {
 			manifests = append(manifests, fmt.Sprintf(`
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {name: app%[1]d, namespace: bench}
-spec: {maxUnavailable: 1, selector: {matchLabels: {app: app%[1]d}}}`, i))
+spec: {maxUnavailable: %[2]s, selector: {matchLabels: {app: app%[1]d}}}`, i, maxUnavailable))
 		}
 	}
 
 	lab.Apply(t, strings.Join(manifests, "\n---\n"))
-	awaitPods(t, lab, deployments*replicas)
+	awaitPods(t, lab, pods)
+}
+
+// listNodes is the variable talos_nodes for the whole lab.
+func listNodes(t *testing.T, lab *labtest.Lab) (nodes []labtest.Args) {
+	t.Helper()
+
+	for _, node := range lab.Nodes(t) {
+		nodes = append(nodes, labtest.Args{"name": node.Name, "ip": node.IP})
+	}
+
+	return nodes
 }
 
 // awaitPods waits until there are just so many pods, all Ready, and the controllers have caught up.

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"daytwo.talos/internal/labtest"
+	"daytwo.talos/internal/maintenance"
 )
 
 type args = labtest.Args
@@ -70,7 +71,18 @@ func (g *gauge) reading(all []string) {
 	g.run("talos_config_info", args{"nodes": all})
 	g.run("talos_config_validate", args{"src": g.MachineConfig("cp1"), "platform": "cloud"})
 	g.run("k8s_drain_forecast", args{})
-	g.run("talos_reboot_plan", args{})
+	g.run("talos_status", args{})
+	g.run("talos_run_start", args{"settings": args{"role": "rolling_reboot"}})
+	g.run("talos_config_plan", args{"patches": []string{"machine: {nodeLabels: {bench: measured}}"}})
+	g.run("talos_k8s_upgrade_plan", args{"version": "v1.31.0"})
+	g.run("talos_upgrade_cluster_plan", args{"talos_version": "v1.11.6", "kubernetes_version": "v1.33.1"})
+	g.run("talos_remove_node_plan", args{"nodes": "w22"})
+	g.run("talos_replace_node_plan", args{"node": "w20"})
+
+	var plan maintenance.Plan
+
+	require.NoError(g.t, json.Unmarshal([]byte(g.run("talos_reboot_plan", args{"batch_size": "auto"}).Stdout), &plan))
+	g.run("talos_wave_plan", args{"waves": slices.DeleteFunc(plan.Passes[0].Waves, func(w maintenance.Wave) bool { return !w.Replan })})
 	g.run("talos_upgrade_plan", args{"version": "v1.11.6"})
 	g.run("talos_upgrade_route", args{"talos_version": "v1.11.6", "kubernetes_version": "v1.33.1"})
 	g.run("maintenance_window", args{"start": "22:00", "end": "04:00", "timezone": "Europe/Berlin"})
@@ -84,7 +96,12 @@ func (g *gauge) changing(all []string) {
 	}
 
 	g.run("talos_image_pull", args{"images": images})
+
+	var previous struct{ Nodes json.RawMessage }
+
+	require.NoError(g.t, json.Unmarshal([]byte(g.run("talos_config_info", args{"nodes": all[3:5], "show_secrets": true}).Stdout), &previous))
 	g.change("talos_config", args{"nodes": all, "patches": []string{"machine: {nodeLabels: {bench: measured}}"}, "settle_time": 0})
+	g.run("talos_config_restore", args{"previous": previous.Nodes})
 	g.change("talos_k8s_upgrade", args{"version": "v1.31.0", "batch_size": "50%"})
 	g.change("talos_upgrade", args{"version": "v1.9.1", "nodes": all})
 	g.change("talos_rollback", args{"from_version": "v1.9.1", "nodes": all[3:5]})

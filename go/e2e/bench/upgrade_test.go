@@ -52,11 +52,7 @@ func TestRollingUpgrade(t *testing.T) {
 	// There are no budgets, since k8s_drain would fail on them.
 	deploy(t, lab, 3, 4, false)
 
-	var nodes []labtest.Args
-	for _, node := range lab.Nodes(t) {
-		nodes = append(nodes, labtest.Args{"name": node.Name, "ip": lab.Node(t, node.Name)})
-	}
-
+	nodes := listNodes(t, lab)
 	playbooks := []string{"tests/benchmarks/shell_upgrade.yml", "playbooks/rolling-upgrade.yml"}
 	totals, beyond, beyondRestarts, patch := make([][]float64, 2), make([][]float64, 2), make([][]float64, 2), 0
 
@@ -64,7 +60,13 @@ func TestRollingUpgrade(t *testing.T) {
 		for i, playbook := range playbooks {
 			patch++
 
+			mark := lab.Mark(t)
 			run := upgradeOnce(t, lab, playbook, labtest.Args{"talos_nodes": nodes, "talos_version": fmt.Sprint("v1.9.", patch)})
+
+			// The other method takes no lock and hands no leadership over.
+			if i > 0 {
+				lab.RequireCleanAuditSince(t, mark)
+			}
 
 			totals[i] = append(totals[i], run.beyond())
 			beyond[i] = append(beyond[i], run.beyond(run.reboots, run.newPods))

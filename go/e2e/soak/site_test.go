@@ -180,7 +180,7 @@ func (s *site) leftovers(t *testing.T) []string {
 
 			for key := range node.Annotations {
 				// A replaced node keeps that one mark for good.
-				if strings.HasPrefix(key, "talos.daytwo.dev/") && key != "talos.daytwo.dev/replaced" && key != "talos.daytwo.dev/previous-version" {
+				if strings.HasPrefix(key, "talos.daytwo.dev/") && key != "talos.daytwo.dev/replaced" && key != "talos.daytwo.dev/previous-version" && key != "talos.daytwo.dev/took" {
 					found = append(found, key+" on "+node.Name)
 				}
 			}

@@ -24,6 +24,8 @@ type Options struct {
 	Kube kube.Options
 	// KubeMayBeForeign says that Kube may be another cluster's, and is then passed over.
 	KubeMayBeForeign bool
+	// ReadAhead, if set, is what to request from Kubernetes together with the Nodes, as kube.Client.ReadAhead does.
+	ReadAhead []string
 	// Mask, if set, is told of each secret that is loaded on the way.
 	Mask func(secrets ...string)
 	// Judge, if set, is given the findings about which machines the cluster has, and may refuse them.
@@ -142,6 +144,10 @@ func (c *Cluster) reachKube(ctx context.Context) error {
 	}
 
 	c.learnFallbacks(discovered)
+
+	if len(c.opts.ReadAhead) > 0 {
+		c.kube.ReadAhead(ctx, append([]string{kube.NodesURI}, c.opts.ReadAhead...)...)
+	}
 
 	nodes, err := c.kube.NodesWithin(ctx, c.opts.Talos.ConnectTimeout)
 	if finding.Reason(err) == finding.Unreachable {

@@ -90,6 +90,8 @@ func whyNotStarted(disruption operation.Disruption, err *talos.NotStartedError) 
 // confirmDisruption proves that the call is still ours to make. While this process was suspended or cut off,
 // another run may have come and gone, or someone may have uncordoned or rebooted the node.
 func (s *Session) confirmDisruption(task Task, disruption operation.Disruption) error {
+	defer s.readWithLock(operation.URI, kube.URI(kube.NodesURI, kube.Named(disruption.Node)))()
+
 	if err := s.Renew(); err != nil {
 		return err
 	}

@@ -46,6 +46,12 @@ func Acquire(ctx context.Context, client *kube.Client, tracker *progress.Tracker
 		err  error
 	)
 
+	// This costs nothing if the record was read ahead, and the write under the lock shows whether it still holds.
+	store := operation.NewStore(client)
+	if client.HasReadAhead(operation.URI) {
+		_, _ = store.Read(ctx)
+	}
+
 	if !opts.Check {
 		if held, err = lock.Take(ctx, client, tracker, opts.Lock); err == nil {
 			hold.Token = held.Token()
@@ -53,9 +59,15 @@ func Acquire(ctx context.Context, client *kube.Client, tracker *progress.Tracker
 	}
 
 	if err == nil {
-		if err = hold.record(ctx, client, tracker, opts); err != nil && held != nil && opts.Lock.Token == "" {
+		if err = hold.record(ctx, store, tracker, opts); err != nil && held != nil && opts.Lock.Token == "" {
 			hold.Token, err = "", errors.Join(err, held.Release(ctx))
 		}
+	}
+
+	if err == nil && held != nil {
+		hold.Holder = new(held.LastHolder())
+
+		return hold, nil
 	}
 
 	// The holder matters most after a wait that used up the timeout.
@@ -69,10 +81,12 @@ func Acquire(ctx context.Context, client *kube.Client, tracker *progress.Tracker
 	return hold, err
 }
 
-func (h *Hold) record(ctx context.Context, client *kube.Client, tracker *progress.Tracker, opts HoldOptions) error {
+func (h *Hold) record(ctx context.Context, store *operation.Store, tracker *progress.Tracker, opts HoldOptions) error {
 	var findings []finding.Finding
 
 	change := func(record *operation.Record) error {
+		h.Notes, h.Done = map[string]string{}, nil
+
 		if opts.Kind != "" {
 			h.Resumed = opts.Resume && record.Operation.Is(opts.Kind, opts.Target)
 			findings = record.Open(opts.Kind, opts.Target, opts.Resume, time.Now())
@@ -96,12 +110,12 @@ func (h *Hold) record(ctx context.Context, client *kube.Client, tracker *progres
 	defer func() { tracker.Report(findings...) }()
 
 	if !opts.Check {
-		_, err := operation.Update(ctx, client, change)
+		_, err := store.Update(ctx, change)
 
 		return err
 	}
 
-	record, err := operation.Read(ctx, client)
+	record, err := store.Read(ctx)
 	if err != nil {
 		return err
 	}
@@ -115,7 +129,9 @@ func Release(ctx context.Context, client *kube.Client, opts HoldOptions) error {
 		return nil
 	}
 
-	holder, err := lock.Peek(ctx, client)
+	held := lock.Borrow(client, opts.Lock)
+
+	holder, err := held.Peek(ctx)
 	if err != nil || holder.Token != opts.Lock.Token {
 		return err
 	}
@@ -126,5 +142,5 @@ func Release(ctx context.Context, client *kube.Client, opts HoldOptions) error {
 		return nil
 	})
 
-	return errors.Join(err, lock.Borrow(client, opts.Lock).Release(ctx))
+	return errors.Join(err, held.Release(ctx))
 }

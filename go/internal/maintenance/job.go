@@ -72,6 +72,10 @@ func (s *Session) observe(targets []cluster.Member) (observation, error) {
 	nodes := cluster.Each(fresh, func(member cluster.Member) cluster.Node { return s.cluster.Confirm(s.ctx, member, "") })
 
 	// The record is read last, so that it explains any node that was seen going down.
+	if slices.ContainsFunc(nodes, func(node cluster.Node) bool { return node.Err != nil || !node.Ready }) {
+		s.Kube.Forget()
+	}
+
 	record, err := s.record()
 	seen := observation{record: record, members: members}
 

@@ -22,7 +22,7 @@ func performOn(t *testing.T, server *kubetest.Server, opts Options, work Work) e
 
 	tracker := &progress.Tracker{}
 	err := perform(t.Context(), tracker, work, func() (*Session, error) {
-		return &Session{Kube: server.Client(), tracker: tracker, opts: opts, ctx: t.Context()}, nil
+		return &Session{Kube: server.Client(), tracker: tracker, opts: opts, ctx: t.Context(), store: operation.NewStore(server.Client())}, nil
 	})
 
 	holder, peekErr := lock.Peek(t.Context(), server.Client())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"daytwo.talos/internal/cluster"
@@ -15,22 +16,24 @@ const ReleaseCordon = "release"
 
 // Plan is a whole operation, as the role roll follows it. Every planner returns one.
 type Plan struct {
-	Operation     string              `json:"operation" doc:"The kind of operation to open in the record."`
-	Target        string              `json:"target" doc:"What it aims at, such as a version or a node."`
-	Pending       bool                `json:"pending" doc:"Whether a run has anything to do: a wave, or an operation of this kind to close."`
-	Nodes         []Outcome           `json:"nodes" doc:"One entry per selected node, from where it is to where it will end."`
-	Passes        []Pass              `json:"hops" doc:"The passes over the cluster, in order. Empty if there is nothing to do."`
-	Waves         int                 `json:"wave_count" doc:"The number of waves in all passes."`
-	Images        map[string][]string `json:"images" doc:"By node, the installer images of all passes, for M(daytwo.talos.talos_image_pull)."`
-	Skipped       []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
-	Exclude       []string            `json:"exclude" doc:"The nodes that the gates leave out."`
-	StartExclude  []string            `json:"start_exclude" doc:"Further nodes that the gates leave out before the first wave, so that no fault of theirs is excused later."`
-	StartAccept   []string            `json:"start_accept" doc:"Findings that the gates accept before the first wave, since the plan is there to mend them."`
-	Endpoints     []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
-	OpenOperation string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
-	OpenTarget    string              `json:"open_target" doc:"The target of that operation."`
-	Unfinished    []string            `json:"unfinished" doc:"The nodes of the first wave, if an earlier run left them all cordoned. It is for M(daytwo.talos.talos_health)."`
-	Table         []string            `json:"table" doc:"The plan as lines of text."`
+	Operation       string              `json:"operation" doc:"The kind of operation to open in the record."`
+	Target          string              `json:"target" doc:"What it aims at, such as a version or a node."`
+	Pending         bool                `json:"pending" doc:"Whether a run has anything to do: a wave, or an operation of this kind to close."`
+	Nodes           []Outcome           `json:"nodes" doc:"One entry per selected node, from where it is to where it will end."`
+	Passes          []Pass              `json:"hops" doc:"The passes over the cluster, in order. Empty if there is nothing to do."`
+	Waves           int                 `json:"wave_count" doc:"The number of waves in all passes."`
+	Limits          []string            `json:"limits" doc:"With C(batch_size: auto), what keeps the waves from being fewer."`
+	ExpectedSeconds int                 `json:"expected_seconds" doc:"How long the waves that reboot should take, going by each node's last maintenance. 0 if no node has had one."`
+	Images          map[string][]string `json:"images" doc:"By node, the installer images of all passes, for M(daytwo.talos.talos_image_pull)."`
+	Skipped         []string            `json:"skipped" doc:"The nodes of the cluster that were not selected."`
+	Exclude         []string            `json:"exclude" doc:"The nodes that the gates leave out."`
+	StartExclude    []string            `json:"start_exclude" doc:"Further nodes that the gates leave out before the first wave, so that no fault of theirs is excused later."`
+	StartAccept     []string            `json:"start_accept" doc:"Findings that the gates accept before the first wave, since the plan is there to mend them."`
+	Endpoints       []string            `json:"endpoints" doc:"The Talos endpoints, with the control plane nodes after them, for later tasks to fall back on."`
+	OpenOperation   string              `json:"open_operation" doc:"The kind of the operation that an earlier run left open, if any."`
+	OpenTarget      string              `json:"open_target" doc:"The target of that operation."`
+	Unfinished      []string            `json:"unfinished" doc:"The nodes of the first wave, if an earlier run left them all cordoned. It is for M(daytwo.talos.talos_health)."`
+	Table           []string            `json:"table" doc:"The plan as lines of text."`
 }
 
 // Pass is one trip over the cluster, such as to the next minor.
@@ -42,19 +45,22 @@ type Pass struct {
 
 // Wave is nodes that are worked on together.
 type Wave struct {
-	Number     int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
-	Role       string            `json:"role" doc:"The role whose action does the wave."`
-	Of         int               `json:"of" doc:"The number of waves in the plan."`
-	Nodes      []string          `json:"nodes" doc:"The nodes' names."`
-	Action     string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
-	Reboots    bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
-	Canary     bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
-	Version    string            `json:"version" doc:"The version that the nodes end on."`
-	Images     map[string]string `json:"images" doc:"By node, the installer image."`
-	BootIDs    map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
-	Unfinished []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
-	Options    map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
-	Accept     []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
+	Number          int               `json:"number" doc:"Its place among all waves of the plan, from 1."`
+	Role            string            `json:"role" doc:"The role whose action does the wave."`
+	Of              int               `json:"of" doc:"The number of waves in the plan."`
+	Nodes           []string          `json:"nodes" doc:"The nodes' names."`
+	Action          string            `json:"action" doc:"What is done, such as V(upgrade) or V(reboot); or V(release) for a node that an earlier run left done but cordoned."`
+	Reboots         bool              `json:"reboots" doc:"Whether the nodes are drained and go down."`
+	Canary          bool              `json:"canary" doc:"Whether the wave is the first to try the change."`
+	Replan          bool              `json:"replan" doc:"Whether it is planned again when its turn comes, by M(daytwo.talos.talos_wave_plan)."`
+	ExpectedSeconds int               `json:"expected_seconds" doc:"How long its slowest node took to drain and reboot last time. 0 if that is not known."`
+	NextImages      map[string]string `json:"next_images" doc:"By node, the installer images of the next wave, to pull during this one."`
+	Version         string            `json:"version" doc:"The version that the nodes end on."`
+	Images          map[string]string `json:"images" doc:"By node, the installer image."`
+	BootIDs         map[string]string `json:"boot_ids" doc:"By node, the boot that it was on when the plan was made."`
+	Unfinished      []string          `json:"unfinished" doc:"The nodes of the next wave, if an earlier run left them all cordoned."`
+	Options         map[string]any    `json:"options" doc:"Further options for the module that does the wave."`
+	Accept          []string          `json:"accept" doc:"Findings that the gates accept after this wave, since a later one mends them."`
 }
 
 // NewPlan starts the plan of an operation with what an earlier run left open. The planner adds its nodes and passes, and calls Finish.
@@ -93,7 +99,7 @@ func (p *Plan) Node(name string) *Outcome {
 	return &p.Nodes[at]
 }
 
-func (p *Plan) addPass(version string, waves [][]Task) {
+func (p *Plan) addPass(version string, waves [][]Task, replanned []string, past history) {
 	pass := Pass{Version: version}
 
 	for _, tasks := range waves {
@@ -108,6 +114,10 @@ func (p *Plan) addPass(version string, waves [][]Task) {
 				wave.Images[task.Node.Name] = task.Installer
 				p.Images[task.Node.Name] = append(p.Images[task.Node.Name], task.Installer)
 			}
+		}
+
+		if wave.Replan = slices.Contains(replanned, wave.Nodes[0]); wave.Reboots {
+			wave.ExpectedSeconds = past.expect(wave.Nodes)
 		}
 
 		pass.Waves = append(pass.Waves, wave)
@@ -143,8 +153,8 @@ func (p *Plan) addReleases(released []Subject) {
 
 // Finish numbers the waves and draws the table. It can be called again after a change.
 func (p *Plan) Finish() {
-	p.Waves = 0
-	total := len(p.allWaves())
+	p.Waves, p.ExpectedSeconds = 0, 0
+	all := p.allWaves()
 
 	for i := range p.Passes {
 		pass := &p.Passes[i]
@@ -153,8 +163,14 @@ func (p *Plan) Finish() {
 		for j := range pass.Waves {
 			p.Waves++
 			wave := &pass.Waves[j]
-			wave.Number, wave.Of, wave.Role = p.Waves, total, cmp.Or(wave.Role, p.Operation)
+			wave.Number, wave.Of, wave.Role = p.Waves, len(all), cmp.Or(wave.Role, p.Operation)
 			pass.Order = append(pass.Order, wave.Nodes...)
+			p.ExpectedSeconds += wave.ExpectedSeconds
+			wave.NextImages = map[string]string{}
+
+			if p.Waves < len(all) {
+				maps.Copy(wave.NextImages, all[p.Waves].Images)
+			}
 		}
 	}
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"daytwo.talos/internal/base/report"
 )
@@ -44,7 +45,15 @@ func (p *Plan) table() []string {
 		}
 	}
 
-	return slices.Concat(report.Joined(p.headline(), ", "), report.Table(rows), p.imageLines())
+	return slices.Concat(report.Joined(p.headline(), ", "), report.Table(rows), p.imageLines(), report.Labelled("Limits", report.Joined(p.Limits, "; ")...), p.timeLines())
+}
+
+func (p *Plan) timeLines() []string {
+	if p.ExpectedSeconds == 0 {
+		return nil
+	}
+
+	return report.Labelled("Time", "about "+report.Duration(time.Duration(p.ExpectedSeconds)*time.Second)+" of drains and reboots, going by the last ones")
 }
 
 func (p *Plan) allWaves() []Wave {

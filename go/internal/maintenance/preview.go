@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/cluster"
@@ -88,18 +90,20 @@ func Preview(
 	}
 
 	result.Exclude = result.Skipped
+	past := historyOf(cluster.Each(seen.members, func(member cluster.Member) *corev1.Node { return member.Object }))
 
 	for _, pass := range passes {
 		scheduler.shape.First = cmp.Or(pass.First, shape.First)
 		waves, foreseen := scheduler.waves(pass.Tasks)
 		findings = append(findings, foreseen...)
 
-		result.addPass(pass.Version, waves)
+		result.addPass(pass.Version, waves, scheduler.replanned, past)
 		result.Target = pass.Version
 		// The order that was shown is that of the pass at hand.
 		scheduler.shape.Order = nil
 	}
 
+	result.Limits = scheduler.limits
 	result.addReleases(released)
 	result.Finish()
 

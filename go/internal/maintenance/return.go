@@ -53,6 +53,10 @@ func (s *Session) settle() error {
 }
 
 func (s *Session) settleAll(disruptions []operation.Disruption) error {
+	if len(disruptions) > 0 {
+		s.Kube.Forget()
+	}
+
 	return errors.Join(cluster.Each(disruptions, s.settleOne)...)
 }
 
@@ -211,12 +215,18 @@ func (s *Session) release(disruption operation.Disruption, node cluster.Node) er
 	var err error
 
 	if disruption.Owner != "" && s.Kube != nil {
+		defer s.readWithLock(drain.UncordonReads(disruption.Node)...)()
+
 		if err = s.Renew(); err != nil {
 			return fmt.Errorf("%s is back, but is still cordoned: %w", disruption.Node, err)
 		}
 
 		opts := s.opts.Drain
 		opts.Owner = disruption.Owner
+
+		if began, own := s.began[disruption.Node]; own {
+			opts.Annotations = tookAnnotations(time.Since(began))
+		}
 
 		if _, err = drain.Uncordon(s.ctx, s.Kube, s.tracker, []string{disruption.Node}, opts); err != nil {
 			err = fmt.Errorf("%s is back from its %s, but: %w", disruption.Node, disruption.Action, err)

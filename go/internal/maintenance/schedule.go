@@ -1,6 +1,7 @@
 package maintenance
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +24,8 @@ type scheduler struct {
 	workloads *forecast.Snapshot
 	// returning are the nodes that an earlier run left cordoned, and that are given back before the next wave.
 	returning []string
+	// limits say what keeps waves of the size auto from being fewer, and replanned names the nodes of the last pass whose waves may change.
+	limits, replanned []string
 }
 
 func (s *Session) newScheduler(members []cluster.Member, tasks []Task, released []Subject, shape wave.Options) (*scheduler, error) {
@@ -41,11 +44,7 @@ func (s *Session) newScheduler(members []cluster.Member, tasks []Task, released 
 	}
 
 	if drained := s.registered(goingDown(tasks)); len(drained) > 0 && !s.opts.SkipDrain {
-		if planner.workloads, err = forecast.Load(s.ctx, s.Kube); err != nil {
-			return nil, err
-		}
-
-		if err := planner.workloads.Probe(s.ctx, s.Kube, slices.Compact(slices.Sorted(slices.Values(drained))), s.opts.Drain.Options); err != nil {
+		if planner.workloads, err = loadWorkloads(s.ctx, s.Kube, drained, s.opts.Drain.Options); err != nil {
 			return nil, err
 		}
 
@@ -82,7 +81,7 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 		shape.Together = func(names []string) bool { return byName[names[0]].StaysUp || fits(names) }
 	}
 
-	for _, batch := range wave.Compose(nodes, shape) {
+	for _, batch := range p.compose(nodes, shape) {
 		var together []Task
 
 		for _, name := range batch {
@@ -97,6 +96,33 @@ func (p *scheduler) waves(tasks []Task) ([][]Task, []finding.Finding) {
 	}
 
 	return waves, findings
+}
+
+func (p *scheduler) compose(nodes []wave.Node, shape wave.Options) [][]string {
+	goesDown := func(node wave.Node) bool { return !node.StaysUp && !node.ControlPlane }
+	p.replanned = nil
+
+	if !shape.Size.Auto() {
+		return wave.Compose(nodes, shape)
+	}
+
+	if p.workloads == nil && slices.ContainsFunc(nodes, goesDown) {
+		p.limits = []string{"without a drain there is no forecast, so nodes go one at a time"}
+
+		return wave.Compose(nodes, shape)
+	}
+
+	opts := p.opts.Drain.Options
+	opts.Policy = p.tracker.Policy
+
+	choice := wave.Choose(nodes, shape, cmp.Or(p.workloads, forecast.New(forecast.Objects{})).Project(opts))
+	p.replanned = slices.Concat(choice.Waves[choice.Fixed:]...)
+
+	if p.limits == nil {
+		p.limits = choice.Limits
+	}
+
+	return choice.Waves
 }
 
 func goingDown(tasks []Task) []Task {
@@ -134,6 +160,11 @@ func (p *scheduler) foresee(tasks []Task) []finding.Finding {
 			Code: forecast.Narrowed, Severity: finding.Info,
 			Message: "an earlier run left " + finding.Names(p.returning) + " cordoned, so each later drain is forecast only when its turn comes.",
 		})
+	case p.shape.Size.Auto():
+		// Such a wave is planned for where the pods will be by then, and does no more harm than its nodes would singly.
+		for _, name := range drained {
+			findings = append(findings, p.workloads.Drain([]string{name}, p.opts.Drain.Options).Findings...)
+		}
 	default:
 		findings = append(findings, p.workloads.Drain(drained, p.opts.Drain.Options).Findings...)
 	}

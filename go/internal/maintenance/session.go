@@ -64,12 +64,15 @@ type Session struct {
 	opts    Options
 	ctx     context.Context //nolint:containedctx // It is the lock's lifetime, which is the session's.
 	lock    *lock.Lock
+	store   *operation.Store
 	stop    func()
 	// planning is set while a whole roll is planned, in which a node can be skipped.
 	planning bool
 
 	mu      sync.Mutex
 	returns []Return
+	// began holds, by node, when this session began its wave.
+	began map[string]time.Time
 }
 
 // Begin takes or renews the lock, keeps it renewed, and sees to the nodes that
@@ -118,7 +121,7 @@ func open(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, o
 		err = tracker.Judge("Nothing was changed.", WithoutKubernetes(err))
 	}
 
-	return &Session{Kube: client, cluster: cl, tracker: tracker, opts: opts, ctx: ctx}, err
+	return &Session{Kube: client, cluster: cl, tracker: tracker, opts: opts, ctx: ctx, store: operation.NewStore(client)}, err
 }
 
 // WithoutKubernetes is the finding for a run that cannot reach Kubernetes at its start.
@@ -174,6 +177,15 @@ func (s *Session) Renew() error {
 	return s.lock.Confirm(s.ctx)
 }
 
+// readWithLock reads ahead what a guard is about to request, and the lock. The caller calls done once the guard has it all.
+func (s *Session) readWithLock(uris ...string) (done func()) {
+	if s.lock != nil {
+		s.Kube.ReadAhead(s.ctx, append([]string{lock.URI}, uris...)...)
+	}
+
+	return s.Kube.Forget
+}
+
 // End releases the lock, unless it belongs to a role. It returns the work's
 // error, under the reason lock_lost if that is what stopped it.
 func (s *Session) End(err error) error {
@@ -209,7 +221,7 @@ func (s *Session) record() (operation.Record, error) {
 		return operation.Record{}, nil
 	}
 
-	return operation.Read(s.ctx, s.Kube)
+	return s.store.Read(s.ctx)
 }
 
 func (s *Session) updateRecord(ctx context.Context, change func(record *operation.Record) error) error {
@@ -217,7 +229,7 @@ func (s *Session) updateRecord(ctx context.Context, change func(record *operatio
 		return nil
 	}
 
-	_, err := operation.Update(ctx, s.Kube, change)
+	_, err := s.store.Update(ctx, change)
 
 	return err
 }

@@ -81,6 +81,11 @@ func (s *Session) TakeDown(tasks ...Task) error {
 		return err
 	}
 
+	s.began = map[string]time.Time{}
+	for _, task := range tasks {
+		s.began[task.Node.Name] = time.Now()
+	}
+
 	drained, err := s.drain(tasks)
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ __roll_policy: "{{ __roll_start.policy | default({}) }}"
 __roll_held:
   lock_token: "{{ __roll_lock.lock_token | default(__roll_host.settings.lock.lock_token) }}"
   lock_duration: "{{ __roll_host.settings.lock.lock_duration }}"
+__roll_replanned: "{{ __roll_plan.hops[0].waves | selectattr('replan') | list }}"
 __roll_gating:
   gates: "{{ __roll_start.gates }}"
   timeout: "{{ __roll_schedule.health_timeout }}"
@@ -39,6 +40,6 @@ __roll_plans: "{{ __roll_results | selectattr('wave_count', 'defined') }}"
 __roll_context:
   role: "{{ roll_name }}"
   wave: "{{ __roll_shown.waves[0].number + roll_wave.number - __roll_plan.hops[0].waves[0].number if roll_wave is defined else 0 }}"
-  waves: "{{ __roll_shown.waves[0].of if roll_wave is defined else 0 }}"
+  waves: "{{ __roll_shown.waves[0].of + roll_wave.of - __roll_plan.hops[0].waves[0].of if roll_wave is defined else 0 }}"
   quiet: "{{ __roll_quiet | default(false) }}"
   stop: "{{ __roll_stop | default(false) }}"

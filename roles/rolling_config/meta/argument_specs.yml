@@ -175,7 +175,7 @@ argument_specs:
         version_added: 0.2.0
       rolling_config_batch_size:
         description:
-          - The most workers in one wave, as a count or a percentage. A wave is smaller where budgets or capacity require, and never spans two zones.
+          - The most workers in one wave, as a count or a percentage, or V(auto) for the fewest waves that the workloads allow. A wave is smaller where budgets or capacity require, and never spans two zones.
         type: str
         default: "1"
         version_added: 0.2.0

@@ -93,7 +93,7 @@ argument_specs:
         type: str
       rolling_reboot_batch_size:
         description:
-          - The most workers in one wave, as a count or a percentage. A wave is smaller where budgets or capacity require, and never spans two zones.
+          - The most workers in one wave, as a count or a percentage, or V(auto) for the fewest waves that the workloads allow. A wave is smaller where budgets or capacity require, and never spans two zones.
         type: str
         default: "1"
       rolling_reboot_canary:

@@ -4,6 +4,7 @@
     nodes: "{{ roll_wave.nodes }}"
     version: "{{ roll_wave.version }}"
     images: "{{ roll_wave.images }}"
+    pull_ahead: "{{ roll_wave.next_images }}"
     stage: "{{ __roll_request.stage }}"
     api: "{{ __roll_request.api }}"
     reboot_mode: "{{ __roll_request.reboot_mode }}"

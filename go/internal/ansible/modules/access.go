@@ -26,6 +26,8 @@ type sharedAccess struct {
 
 	// noWait is set by a module that is to answer at once in a real run too.
 	noWait bool
+	// readAhead is what the module is about to request from Kubernetes.
+	readAhead []string
 }
 
 const (
@@ -62,7 +64,7 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, ConnectTimeout: a.connectTimeout(),
 			NoWait: call.Check || a.noWait,
 		},
-		Kube: kubeOptions,
+		Kube: kubeOptions, ReadAhead: a.readAhead,
 		// The inventory chose the cluster, whatever the shell was last pointed at.
 		KubeMayBeForeign: call.InventoryTalosconfig && !kubeOptions.Explicit(),
 		Mask:             call.Mask,
@@ -152,6 +154,8 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 	if err := judgeExpiry(call, nil, client.Certificate()); err != nil {
 		return nil, err
 	}
+
+	client.ReadAhead(ctx, a.readAhead...)
 
 	return client, client.Reach(ctx, a.connectTimeout())
 }

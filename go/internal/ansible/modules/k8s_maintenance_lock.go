@@ -7,6 +7,7 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/lock"
 	"daytwo.talos/internal/maintenance/operation"
 )
 
@@ -54,6 +55,8 @@ var _ = register(ansible.Module[maintenanceLockOptions, maintenance.Hold]{
 		if release && opts.LockToken == "" && !call.Check {
 			return finding.Failf(finding.InvalidArgument, "lock_token is needed to release the lock. A dead run's lock lapses by itself")
 		}
+
+		opts.readAhead = []string{lock.URI, operation.URI}
 
 		client, err := opts.connect(ctx, call)
 		if finding.Reason(err) == finding.Unreachable && opts.LockToken == "" {

@@ -98,6 +98,10 @@ func runSafeDrain(ctx context.Context, call *ansible.Call, opts *safeDrainOption
 		return err
 	}
 
+	if opts.State == "drain" {
+		opts.readAhead = forecast.Reads()
+	}
+
 	client, err := opts.connect(ctx, call)
 	if err != nil {
 		return err

@@ -8,7 +8,10 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/k8s/forecast"
 	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/lock"
+	"daytwo.talos/internal/maintenance/operation"
 	"daytwo.talos/internal/maintenance/wave"
 )
 
@@ -19,7 +22,7 @@ type runOptions struct {
 	takeDownOptions
 
 	Nodes     []string      `option:"nodes" aliases:"node" required:"true" doc:"Addresses or Kubernetes names of the nodes. Control plane nodes go singly, the etcd leader last. Workers go together as far as O(batch_size), their zones, their budgets and the spare capacity allow."`
-	BatchSize wave.Size     `option:"batch_size" default:"100%" doc:"The most workers to have down at once, as a count or a percentage of those named."`
+	BatchSize wave.Size     `option:"batch_size" default:"100%" doc:"The most workers to have down at once, as a count or a percentage of those named, or V(auto) for the fewest waves that the workloads allow."`
 	DrainOnly bool          `option:"drain_only" default:"false" doc:"Make every check and drain the nodes, then stop. The same task without it goes on from there."`
 	Timeout   time.Duration `option:"timeout" default:"4h" doc:"How long the whole task may take, the wait for the lock included."`
 }
@@ -35,6 +38,11 @@ func (o runOptions) run(
 	}
 
 	opts.StopAfterDrain = o.DrainOnly
+
+	// Without a token the lock is taken first, and everything is read again under it.
+	if o.LockToken != "" {
+		o.readAhead = append(forecast.Reads(), lock.URI, operation.URI)
+	}
 
 	connected, targets, err := o.connectTo(ctx, call, o.Nodes)
 	if err != nil {
@@ -75,7 +83,7 @@ type planOptions struct {
 	Selector     string        `option:"selector" doc:"Take only nodes whose labels match, written as for C(kubectl --selector)."`
 	Skip         []string      `option:"skip" doc:"Nodes to leave out, by address or name."`
 	SkipSelector string        `option:"skip_selector" doc:"Leave out nodes whose labels match."`
-	BatchSize    wave.Size     `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage. A wave is smaller where budgets or capacity require, and never spans two zones."`
+	BatchSize    wave.Size     `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage, or V(auto) for the fewest waves that the workloads allow. A wave is smaller where budgets or capacity require, and never spans two zones."`
 	Canary       bool          `option:"canary" default:"true" doc:"Whether the first worker goes alone."`
 	Order        []string      `option:"order" added:"0.2.0" doc:"Node names in an order to keep to in the first pass, as an earlier plan showed it."`
 	Timeout      time.Duration `option:"timeout" default:"30m" doc:"How long the whole task may take. It waits only for nodes that an earlier run left in flight."`
@@ -93,6 +101,10 @@ func (o planOptions) preview(
 	hosts, claimed, err := cluster.Listed(o.Nodes)
 	if err != nil {
 		return err
+	}
+
+	if o.readAhead = []string{operation.URI}; o.Drain {
+		o.readAhead = append(o.readAhead, forecast.Reads()...)
 	}
 
 	connected, targets, err := o.connectTo(ctx, call, hosts)

@@ -32,7 +32,7 @@ type configOptions struct {
 	Nodes            []string      `option:"nodes" aliases:"node" required:"true" doc:"Addresses or Kubernetes names of the nodes. All are planned first, then changed in this order."`
 	Maintenance      bool          `option:"maintenance" aliases:"insecure" doc:"Allows the first apply to a node in maintenance mode, which needs a whole config and the node's address. A node that has a config is treated as usual."`
 	CertFingerprints []string      `option:"cert_fingerprints" aliases:"cert_fingerprint" doc:"With O(maintenance): the certificate fingerprints to trust, as the machines' consoles show them."`
-	BatchSize        wave.Size     `option:"batch_size" default:"1" added:"0.2.0" doc:"The most workers of one zone to reboot together, as a count or a percentage of those named. Other changes are made one at a time."`
+	BatchSize        wave.Size     `option:"batch_size" default:"1" added:"0.2.0" doc:"The most workers of one zone to reboot together, as a count or a percentage of those named, or V(auto) for as many as the workloads allow. Other changes are made one at a time."`
 	DrainOnly        bool          `option:"drain_only" default:"false" added:"0.2.0" doc:"Make every check and drain the nodes that will reboot, then stop. The same task without it goes on from there."`
 	ReleaseCordon    bool          `option:"release_cordon" default:"false" added:"0.2.0" doc:"Also lift a cordon that O(owner) left on a node which needs no reboot, once it has its config and is ready."`
 	BaselineOnly     bool          `option:"baseline_only" default:"false" added:"0.2.0" doc:"Change no node, and only record the drift baseline of each that has its whole config already."`

@@ -61,6 +61,10 @@ var _ = register(ansible.Module[healthOptions, health.Result]{
 	Run: func(ctx context.Context, call *ansible.Call, opts *healthOptions, result *health.Result) error {
 		opts.reportOnly()
 
+		if opts.readAhead = health.Reads(health.Mode(opts.Baseline)); opts.LockToken != "" {
+			opts.readAhead = append(opts.readAhead, lock.URI)
+		}
+
 		connected, err := opts.connect(call)
 		if err != nil {
 			return err

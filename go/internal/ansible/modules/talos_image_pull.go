@@ -11,6 +11,7 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/image"
 	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/maintenance/lock"
 )
 
 type imagePullOptions struct {
@@ -43,6 +44,10 @@ var _ = register(ansible.Module[imagePullOptions, struct{}]{
 	Run: func(ctx context.Context, call *ansible.Call, opts *imagePullOptions, _ *struct{}) (err error) {
 		nodes := slices.Sorted(maps.Keys(opts.Images))
 
+		if opts.LockToken != "" {
+			opts.readAhead = []string{lock.URI}
+		}
+
 		connected, members, err := opts.connectTo(ctx, call, nil)
 		if err != nil {
 			return err
@@ -51,9 +56,9 @@ var _ = register(ansible.Module[imagePullOptions, struct{}]{
 		defer connected.Close()
 
 		if opts.LockToken != "" {
-			lock := lockOptions{LockToken: opts.LockToken, LockDuration: opts.LockDuration}.lock("talos_image_pull")
+			held := lockOptions{LockToken: opts.LockToken, LockDuration: opts.LockDuration}.lock("talos_image_pull")
 
-			session, beginErr := maintenance.Continue(ctx, connected, call.Tracker, maintenance.Options{Check: call.Check, Lock: lock})
+			session, beginErr := maintenance.Continue(ctx, connected, call.Tracker, maintenance.Options{Check: call.Check, Lock: held})
 			if beginErr != nil {
 				return beginErr
 			}

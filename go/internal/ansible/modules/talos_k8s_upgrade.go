@@ -29,7 +29,7 @@ type k8sGoalOptions struct {
 
 	Drain     bool      `option:"drain" default:"false" doc:"Whether to drain a node before its kubelet moves to another minor."`
 	Owner     string    `option:"owner" default:"talos_k8s_upgrade" doc:"Whose cordon it is. Only cordons of this owner are ever lifted."`
-	BatchSize wave.Size `option:"batch_size" default:"1" doc:"The most workers whose kubelets restart together, as a count or a percentage. The first worker goes alone, and so does each that is drained."`
+	BatchSize wave.Size `option:"batch_size" default:"1" doc:"The most workers whose kubelets restart together, as a count or a percentage, or V(auto) for as many as the workloads could do without. The first worker goes alone, and except with V(auto) so does each that is drained."`
 
 	ComponentTimeout time.Duration `option:"component_timeout" default:"5m" doc:"How long one component on one node may take to be Ready on its new version."`
 }

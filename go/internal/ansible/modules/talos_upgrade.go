@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/maintenance"
@@ -80,6 +81,8 @@ type upgradeOptions struct {
 
 	Stage *bool `option:"stage" doc:"Install early in an extra boot, for a node on which open files make the ordinary upgrade fail. By default only a one-node cluster with a disruption budget is staged, which spares it five minutes in Talos's own drain. A node whose config has C(UnattendedInstallConfig) cannot be staged."`
 
+	PullAhead map[string]string `option:"pull_ahead" added:"0.2.0" doc:"By node name, installer images for other nodes to pull meanwhile, so that their turn starts sooner. A failure there is left to that turn."`
+
 	UpdateInstallImage bool `option:"update_install_image" default:"false" doc:"Afterwards, set the install image in each node's config to the installer that it now runs, also on nodes that needed no upgrade. A config that names none is left alone."`
 }
 
@@ -119,6 +122,9 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 			members []cluster.Member
 		)
 
+		pulling, stopPulling := context.WithCancel(ctx)
+		defer stopPulling()
+
 		err := opts.run(ctx, call, "talos_upgrade", result,
 			func(connected *cluster.Cluster, targets []cluster.Member, _ *maintenance.Options) (maintenance.Planner, error) {
 				known := targets
@@ -135,6 +141,10 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 				goal, err := goalOf(opts.request(), known)
 				planner = upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle(), Lifecycle: opts.lifecycle()}
 				members = targets
+
+				if len(opts.PullAhead) > 0 && !call.Check && err == nil {
+					parallel.Go(pulling, func() { upgrade.PullAhead(pulling, connected, targets, opts.PullAhead) })
+				}
 
 				return planner.Step, err
 			})

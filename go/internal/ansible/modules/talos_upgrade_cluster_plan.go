@@ -27,7 +27,7 @@ type clusterTalosOptions struct {
 	upgradeAPIOptions
 	evacuationOptions
 
-	BatchSize wave.Size `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage."`
+	BatchSize wave.Size `option:"batch_size" default:"1" doc:"The most workers in one wave, as a count or a percentage, or V(auto)."`
 	Canary    bool      `option:"canary" default:"true" doc:"Whether the first worker goes alone."`
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -33,7 +34,11 @@ type Client struct {
 
 	dialer    *failoverDialer
 	throttled *atomic.Bool
+	ahead     *aheadTransport
 }
+
+// Protocol buffers make large lists several times cheaper to decode.
+const typedAccept = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 
 // Connect loads the credentials. It dials nothing.
 func Connect(opts Options) (*Client, error) {
@@ -77,10 +82,17 @@ func ForConfig(loaded *rest.Config) (*Client, error) {
 }
 
 func newClient(config *rest.Config, httpClient *http.Client, dialer *failoverDialer, throttled *atomic.Bool) (*Client, error) {
-	// Protocol buffers make large lists several times cheaper to decode.
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, unusable(err)
+	}
+
+	ahead := &aheadTransport{next: httpClient.Transport, server: strings.TrimSuffix(server.String(), "/"), reads: map[string]*aheadRead{}}
+	httpClient.Transport = ahead
+
 	typedConfig := rest.CopyConfig(config)
 	typedConfig.ContentType = runtime.ContentTypeProtobuf
-	typedConfig.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	typedConfig.AcceptContentTypes = typedAccept
 
 	typed, err := kubernetes.NewForConfigAndClient(typedConfig, httpClient)
 	if err != nil {
@@ -92,7 +104,7 @@ func newClient(config *rest.Config, httpClient *http.Client, dialer *failoverDia
 		return nil, unusable(err)
 	}
 
-	return &Client{Interface: typed, Dynamic: untyped, Config: config, dialer: dialer, throttled: throttled}, nil
+	return &Client{Interface: typed, Dynamic: untyped, Config: config, dialer: dialer, throttled: throttled, ahead: ahead}, nil
 }
 
 func unusable(err error) error {

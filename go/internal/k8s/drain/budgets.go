@@ -19,20 +19,49 @@ import (
 // budgetRetryInterval is how often an eviction is tried though its budget allows none, since some operators act only on an attempt.
 const budgetRetryInterval = 5 * time.Second
 
+// evictionSpacing is the gap between evictions that are on their way under one budget. Each writes the budget's status,
+// and the API server sleeps for half a second when two such writes collide.
+const evictionSpacing = 60 * time.Millisecond
+
 // A budgetQueue orders the evictions under one budget, which would otherwise contend for its status.
 type budgetQueue struct {
 	budget   *policyv1.PodDisruptionBudget
 	selector labels.Selector
 
-	// busy is set while an eviction is in flight, and refusal if the budget refused the last one.
-	busy    bool
-	refusal string
+	inFlight int
+	// refusal is set if the budget refused the last eviction.
+	refusal  string
+	lastSent time.Time
+	// uncounted is how many evictions the status of spentVersion may not show yet.
+	uncounted int
 	// spentVersion is the budget's resourceVersion at the last eviction. Until it changes, the status is out of date.
 	spentVersion string
 	nextAttempt  time.Time
 }
 
-// due reports whether an eviction should be sent now.
+func (q *budgetQueue) noteSent(now time.Time) {
+	q.uncounted = q.unseen() + 1
+	q.inFlight++
+	q.spentVersion, q.lastSent, q.nextAttempt = q.budget.ResourceVersion, now, now.Add(budgetRetryInterval)
+}
+
+func (q *budgetQueue) unseen() int {
+	if q.budget.ResourceVersion != q.spentVersion {
+		return q.inFlight
+	}
+
+	return q.uncounted
+}
+
+// hasMore reports whether the budget allows another eviction beside those in flight, whose answers may be a long way off.
+func (q *budgetQueue) hasMore(now time.Time) bool {
+	status := q.budget.Status
+
+	return int(status.DisruptionsAllowed) > q.unseen() && status.ObservedGeneration >= q.budget.Generation && q.refusal == "" &&
+		now.Sub(q.lastSent) >= evictionSpacing
+}
+
+// due reports whether an eviction should be sent now, given that none is in flight.
 func (q *budgetQueue) due(pod *corev1.Pod, now time.Time) bool {
 	status := q.budget.Status
 

@@ -40,21 +40,22 @@ func (d *drainer) follow(ctx context.Context, namespaces map[string]bool, extras
 	c := &cache{wake: make(chan struct{}, 1)}
 
 	var (
-		group  parallel.Group
-		narrow metav1.ListOptions
+		group       parallel.Group
+		nodes, pods metav1.ListOptions
 	)
 
+	// With no pod to move, the rest of the cluster does not matter.
 	if len(namespaces) == 0 && len(d.nodes) == 1 {
-		narrow = onNode(d.nodes[0])
+		nodes, pods = kube.Named(d.nodes[0]), onNode(d.nodes[0])
 	}
 
 	group.Go(func() (err error) {
-		c.nodes, err = followFiltered(ctx, d.client.CoreV1().Nodes(), metav1.ListOptions{}, c.wake, &c.refused, forecast.TrimNode)
+		c.nodes, err = followFiltered(ctx, d.client.CoreV1().Nodes(), nodes, c.wake, &c.refused, forecast.TrimNode)
 
 		return err
 	})
 	group.Go(func() (err error) {
-		c.pods, err = followFiltered(ctx, d.client.CoreV1().Pods(""), narrow, c.wake, &c.refused, func(pod *corev1.Pod) bool {
+		c.pods, err = followFiltered(ctx, d.client.CoreV1().Pods(""), pods, c.wake, &c.refused, func(pod *corev1.Pod) bool {
 			workload.Trim(pod)
 
 			return namespaces[pod.Namespace] || slices.Contains(d.nodes, pod.Spec.NodeName)

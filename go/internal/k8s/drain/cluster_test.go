@@ -65,6 +65,8 @@ type cluster struct {
 	tracker *progress.Tracker
 	opts    drain.Options
 	started time.Time
+	// roundTrip is how long an eviction takes to reach the API server.
+	roundTrip time.Duration
 
 	// mu makes each step of the controllers, each eviction and each scripted event atomic.
 	mu sync.Mutex
@@ -112,7 +114,7 @@ func newCluster(t *testing.T) *cluster {
 	c := &cluster{
 		Clientset: fake.NewSimpleClientset(fixture.Node("a", ""), fixture.Node("b", "")),
 		dynamic:   dynamicfake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), listKinds),
-		t:         t, tracker: &progress.Tracker{}, started: time.Now(),
+		t:         t, tracker: &progress.Tracker{}, started: time.Now(), roundTrip: 10 * time.Millisecond,
 		opts:      drain.Options{Options: forecast.Options{Owner: "test", KeepAvailable: true, Timeout: time.Minute}, WaitForReplacements: true},
 		intercept: func(_ string, evict func() error) error { return evict() },
 		replicas:  map[string]int{}, fewestReady: map[string]int{}, evictedAt: map[string]time.Duration{},
@@ -185,7 +187,7 @@ func (c *cluster) PolicyV1() policyclient.PolicyV1Interface {
 
 // RoundTrip serves evictions and deletions of pods, and admits every dry run.
 func (c *cluster) RoundTrip(request *http.Request) (*http.Response, error) {
-	time.Sleep(10 * time.Millisecond)
+	time.Sleep(c.roundTrip)
 
 	status := metav1.Status{Status: metav1.StatusSuccess, Code: http.StatusCreated}
 

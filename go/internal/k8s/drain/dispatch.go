@@ -69,7 +69,7 @@ func (e *evictor) tryEviction(requests context.Context, t *target, s *workloadSt
 	// A pod on a dead node is left there at its first refusal, so that attempt does not wait for the budget.
 	urgent := t.refusals == 0 && e.dead(t.pod.Spec.NodeName, now)
 
-	if queue != nil && (queue.busy || !urgent && !queue.due(t.pod, now)) {
+	if queue != nil && (queue.inFlight > 0 && !queue.hasMore(now) || queue.inFlight == 0 && !urgent && !queue.due(t.pod, now)) {
 		return queue.describe()
 	}
 

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/client/kube"
@@ -34,6 +36,8 @@ type Options struct {
 	WaitForReplacements bool
 	// Repair is set for a node that is taken down to repair what an earlier run did, whose workloads are then not waited for first.
 	Repair bool
+	// Annotations are set on a node in the write that lifts the cordon.
+	Annotations map[string]any
 }
 
 // Result is what was done, or in check mode what would be. It is valid after a failure too.
@@ -53,6 +57,8 @@ type drainer struct {
 	result  Result
 	// surged holds the nodes on which this run has begun a surge move.
 	surged map[string]bool
+	// cordoning guards the result while several nodes are cordoned at once.
+	cordoning sync.Mutex
 }
 
 func newDrainer(client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) *drainer {
@@ -149,10 +155,16 @@ func (d *drainer) predict(p *plan) {
 }
 
 func (d *drainer) execute(ctx context.Context, p *plan) error {
+	var group parallel.Group
+
+	group.SetLimit(maxInFlight)
+
 	for _, name := range d.nodes {
-		if err := d.cordon(ctx, p.snapshot.Node(name), p.notes[name]); err != nil {
-			return err
-		}
+		group.Go(func() error { return d.cordon(ctx, p.snapshot.Node(name), p.notes[name]) })
+	}
+
+	if err := group.Wait(); err != nil {
+		return err
 	}
 
 	if p.InPlace {
@@ -171,5 +183,5 @@ func (d *drainer) execute(ctx context.Context, p *plan) error {
 		return err
 	}
 
-	return d.narrowNotes(ctx, p, e.stillWaiting())
+	return d.narrowNotes(ctx, p, e.cache.nodes, e.stillWaiting())
 }

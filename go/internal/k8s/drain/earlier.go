@@ -122,6 +122,8 @@ func (d *drainer) awaitRecovery(ctx context.Context, awaited workloadStatuses) e
 
 	defer d.tracker.Step("", "wait for the workloads that an earlier run took down")()
 
+	d.client.Forget()
+
 	missing, err := d.watchReturn(ctx, awaited)
 	if err != nil {
 		return fmt.Errorf("the workloads that an earlier run took down were not seen to come back: %w", err)

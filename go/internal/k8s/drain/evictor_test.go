@@ -63,6 +63,16 @@ func runAll(t *testing.T, tests map[string]func(t *testing.T, c *cluster)) {
 
 func TestEvictionsUnderBudgets(t *testing.T) {
 	runAll(t, map[string]func(*testing.T, *cluster){
+		"over a slow link, all that a budget allows is under way at once, and no more": func(t *testing.T, c *cluster) {
+			c.roundTrip = 500 * time.Millisecond
+			c.deploy("x", 8)
+			c.guard("x", 4)
+
+			assert.Len(t, c.succeeds().Evicted, 8)
+			assert.LessOrEqual(t, len(c.attempts), 10, "an answer may overtake the budget's watch, at the cost of one refused request a round")
+			assert.Equal(t, 4, c.fewestReady["x"])
+			assert.Less(t, c.evictedAt["x-3"]-c.evictedAt["x-0"], c.roundTrip)
+		},
 		"budgets are drained side by side, each one pod at a time, with no refused request": func(t *testing.T, c *cluster) {
 			for _, app := range []string{"x", "y"} {
 				c.deploy(app, 3)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/k8s/cordon"
 	"daytwo.talos/internal/k8s/forecast/workload"
@@ -92,7 +94,10 @@ func (d *drainer) cordon(ctx context.Context, node *corev1.Node, n *note) error 
 
 	// A write that got no answer may have been made.
 	if asked && (d.opts.Check || err == nil && cordon.Of(after).Is(d.opts.Owner) || err != nil && ctx.Err() != nil) {
-		d.result.Cordoned = append(d.result.Cordoned, node.Name)
+		d.cordoning.Lock()
+		d.result.Cordoned = slices.Sorted(slices.Values(append(d.result.Cordoned, node.Name)))
+		d.cordoning.Unlock()
+
 		d.tracker.MarkChanged()
 		d.tracker.Step(node.Name, "cordon")()
 	}
@@ -113,6 +118,7 @@ func (d *drainer) liftCordon(ctx context.Context, name string, known *corev1.Nod
 
 		if holder.Is(d.opts.Owner) {
 			asked, change.unschedulable = true, new(false)
+			maps.Copy(change.annotations, d.opts.Annotations)
 		}
 
 		if _, marked := node.Annotations[cordon.Annotation]; holder.Is(d.opts.Owner) || marked && holder.Kind == cordon.None {
@@ -142,8 +148,8 @@ func (d *drainer) ownsNote(node *corev1.Node) bool {
 }
 
 // replaceNote rewrites or removes the owner's note. That is bookkeeping, and no change.
-func (d *drainer) replaceNote(ctx context.Context, name string, n *note) error {
-	_, err := d.editNode(ctx, name, nil, func(node *corev1.Node) edit {
+func (d *drainer) replaceNote(ctx context.Context, name string, known *corev1.Node, n *note) error {
+	_, err := d.editNode(ctx, name, known, func(node *corev1.Node) edit {
 		if !d.ownsNote(node) || n.isOn(node) {
 			return edit{}
 		}
@@ -156,7 +162,11 @@ func (d *drainer) replaceNote(ctx context.Context, name string, n *note) error {
 
 // narrowNotes leaves in the notes only the workloads that wait for the nodes, so that nothing else can hold up the
 // uncordon.
-func (d *drainer) narrowNotes(ctx context.Context, p *plan, waiting map[workload.Ref]int) error {
+func (d *drainer) narrowNotes(ctx context.Context, p *plan, nodes *kube.Mirror[*corev1.Node], waiting map[workload.Ref]int) error {
+	var group parallel.Group
+
+	group.SetLimit(maxInFlight)
+
 	for name, n := range p.notes {
 		if n.empty() {
 			continue
@@ -169,10 +179,10 @@ func (d *drainer) narrowNotes(ctx context.Context, p *plan, waiting map[workload
 
 		narrowed.Workloads = slices.DeleteFunc(narrowed.Workloads, func(e expectation) bool { return e.Waiting == 0 })
 
-		if err := d.replaceNote(ctx, name, narrowed); err != nil {
-			return err
-		}
+		known, _ := nodes.Get("", name)
+
+		group.Go(func() error { return d.replaceNote(ctx, name, known, narrowed) })
 	}
 
-	return nil
+	return group.Wait()
 }

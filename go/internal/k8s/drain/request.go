@@ -42,7 +42,8 @@ func (e *evictor) send(ctx context.Context, t *target, queue *budgetQueue, now t
 		e.inFlight++
 
 		if queue != nil {
-			queue.busy, queue.spentVersion, queue.nextAttempt = true, queue.budget.ResourceVersion, now.Add(budgetRetryInterval)
+			queue.noteSent(now)
+			time.AfterFunc(evictionSpacing, e.cache.notify)
 		}
 
 		pod, retry := t.pod, t.refusals > 0
@@ -96,7 +97,7 @@ func (e *evictor) receive(r response) error {
 	e.inFlight--
 
 	if r.queue != nil {
-		r.queue.busy, r.queue.refusal = false, ""
+		r.queue.inFlight, r.queue.refusal = r.queue.inFlight-1, ""
 	}
 
 	if r.err == nil {

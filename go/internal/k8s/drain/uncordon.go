@@ -67,6 +67,11 @@ func Uncordon(ctx context.Context, client *kube.Client, tracker *progress.Tracke
 	return newDrainer(client, tracker, nodes, opts).uncordon(ctx, opts.WaitForReplacements)
 }
 
+// UncordonReads lists what Uncordon requests first, for kube.Client.ReadAhead.
+func UncordonReads(node string) []string {
+	return []string{kube.NodesURI + "/" + node, kube.PageURI("/api/v1/pods", onNode(node))}
+}
+
 // Cancel is Uncordon for nodes that will not go down after all. It does not wait, and leaves that to the next run.
 func Cancel(ctx context.Context, client *kube.Client, tracker *progress.Tracker, nodes []string, opts Options) (Result, error) {
 	return newDrainer(client, tracker, nodes, opts).uncordon(ctx, false)
@@ -187,7 +192,7 @@ func (d *drainer) await(ctx context.Context, nodes []*corev1.Node) error {
 	}
 
 	for _, node := range nodes {
-		if err := d.replaceNote(ctx, node.Name, nil); err != nil {
+		if err := d.replaceNote(ctx, node.Name, node, nil); err != nil {
 			return err
 		}
 	}

@@ -12,14 +12,40 @@ import (
 	"daytwo.talos/internal/k8s/forecast/operators"
 )
 
+// Reads lists what Load requests first, for kube.Client.ReadAhead.
+func Reads() []string {
+	uris := []string{kube.NodesURI, "/api/v1/namespaces/" + metav1.NamespaceSystem + "/configmaps/" + autoscalerStatus}
+
+	for _, path := range []string{
+		"/api/v1/pods", "/apis/policy/v1/poddisruptionbudgets", "/apis/apps/v1/deployments", "/apis/apps/v1/replicasets", "/apis/apps/v1/statefulsets",
+		"/apis/apps/v1/daemonsets", "/apis/batch/v1/jobs", "/api/v1/persistentvolumeclaims", "/api/v1/persistentvolumes",
+	} {
+		uris = append(uris, kube.PageURI(path, metav1.ListOptions{}))
+	}
+
+	return uris
+}
+
 // Load reads a snapshot. Only nodes and pods must be readable; any other refusal narrows the forecast.
+// It uses up what was read ahead, so that the next snapshot is a new one.
 func Load(ctx context.Context, client *kube.Client) (*Snapshot, error) {
+	defer client.Forget()
+
 	var o Objects
 
 	core, apps := client.CoreV1(), client.AppsV1()
 	l := newLoader(ctx, &o)
 
-	l.require("list nodes", into(&o.Nodes, core.Nodes().List, TrimNode))
+	l.require("list nodes", func(ctx context.Context) error {
+		nodes, err := client.Nodes(ctx)
+
+		for i := range nodes {
+			TrimNode(&nodes[i])
+			o.Nodes = append(o.Nodes, &nodes[i])
+		}
+
+		return err
+	})
 	l.require("list pods", into(&o.Pods, core.Pods("").List, trimPod))
 	l.try("list poddisruptionbudgets", into(&o.Budgets, client.PolicyV1().PodDisruptionBudgets("").List, trim))
 	l.try("list deployments", into(&o.Deployments, apps.Deployments("").List, trimDeployment))

@@ -54,6 +54,18 @@ type drainedPod struct {
 }
 
 func (s *Snapshot) simulate(nodes []string, opts Options) *simulation {
+	sim := s.movePods(nodes, opts)
+
+	sim.reportPlacements()
+	sim.reportBudgets()
+	sim.reportAvailability()
+	sim.reportDenied()
+
+	return sim
+}
+
+// movePods is a simulation without the proofs and findings that follow it, which cost the most where room is short.
+func (s *Snapshot) movePods(nodes []string, opts Options) *simulation {
 	sim := &simulation{
 		Snapshot: s, opts: opts, leaving: map[string]bool{}, trial: s.cluster.Cordon(nodes),
 		groups: map[workload.Ref]*group{}, healthy: map[*budget]int{},
@@ -96,10 +108,6 @@ func (s *Snapshot) simulate(nodes []string, opts Options) *simulation {
 	})
 
 	sim.run()
-	sim.reportPlacements()
-	sim.reportBudgets()
-	sim.reportAvailability()
-	sim.reportDenied()
 
 	return sim
 }

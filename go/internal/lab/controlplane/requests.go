@@ -118,7 +118,7 @@ func describeCordon(entry *journal.Entry, req *request) {
 	}
 	entry.Action = cordon
 	for key := range node.Metadata.Annotations {
-		if strings.HasPrefix(key, "talos.daytwo.dev/") && key != "talos.daytwo.dev/previous-version" {
+		if strings.HasPrefix(key, "talos.daytwo.dev/") && key != "talos.daytwo.dev/previous-version" && key != "talos.daytwo.dev/took" {
 			entry.Details = map[string]string{"owned": "true"}
 		}
 	}

@@ -163,6 +163,8 @@ func (w *waiter) allowForRepair(ctx context.Context, blockers []finding.Finding)
 var errGaveUp = errors.New("gave up")
 
 func (w *waiter) pause(ctx context.Context) bool {
+	w.client.Forget()
+
 	select {
 	case <-w.wake:
 	case <-time.After(recheckUnhealthy):

@@ -17,6 +17,7 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/k8s/gate"
+	"daytwo.talos/internal/maintenance/operation"
 )
 
 const (
@@ -47,6 +48,24 @@ type observer struct {
 	asked, askedAll time.Time
 }
 
+var dnsDeployments = metav1.ListOptions{LabelSelector: "k8s-app in (kube-dns,coredns)"}
+
+// Reads lists what Await requests first, for kube.Client.ReadAhead.
+func Reads(mode Mode) []string {
+	uris := []string{
+		kube.NodesURI, "/apis/apps/v1/daemonsets", "/api/v1/namespaces/kube-system/pods", kube.URI("/apis/apps/v1/namespaces/kube-system/deployments", dnsDeployments),
+	}
+
+	switch mode {
+	case Record:
+		return append(uris, operation.URI, groupsURI)
+	case Compared:
+		return append(uris, operation.URI)
+	default:
+		return uris
+	}
+}
+
 // follow starts the watches, which last as long as ctx.
 func (o *observer) follow(ctx context.Context, client *kube.Client) error {
 	var (
@@ -65,8 +84,7 @@ func (o *observer) follow(ctx context.Context, client *kube.Client) error {
 		return err
 	})
 	group.Go(func() (err error) {
-		selected := metav1.ListOptions{LabelSelector: "k8s-app in (kube-dns,coredns)"}
-		o.dns, err = kube.Follow[*appsv1.Deployment](ctx, client.AppsV1().Deployments(metav1.NamespaceSystem), selected, o.wake)
+		o.dns, err = kube.Follow[*appsv1.Deployment](ctx, client.AppsV1().Deployments(metav1.NamespaceSystem), dnsDeployments, o.wake)
 
 		return err
 	})

@@ -167,6 +167,8 @@ func (w *waiter) finish(ctx context.Context) error {
 	return err
 }
 
+const groupsURI = "/apis"
+
 // unusedGates is advice, so a failure to list the API groups is passed over.
 func (w *waiter) unusedGates(ctx context.Context) (advice []finding.Finding) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
@@ -174,7 +176,7 @@ func (w *waiter) unusedGates(ctx context.Context) (advice []finding.Finding) {
 
 	var served metav1.APIGroupList
 
-	_ = w.client.Discovery().RESTClient().Get().AbsPath("/apis").Do(ctx).Into(&served)
+	_ = w.client.CoreV1().RESTClient().Get().AbsPath(groupsURI).Do(ctx).Into(&served)
 
 	for _, group := range served.Groups {
 		name, found := gate.ForGroup(group.Name)

@@ -18,6 +18,9 @@ const (
 	formatAnnotation  = "talos.daytwo.dev/format"
 	purposeAnnotation = "talos.daytwo.dev/holder"
 	formatVersion     = 1
+
+	// URI is what a read of the lock requests, for kube.Client.ReadAhead.
+	URI = "/apis/coordination.k8s.io/v1/namespaces/" + metav1.NamespaceSystem + "/leases/" + leaseName
 )
 
 // Codes of the lock.
@@ -42,11 +45,11 @@ func (h Holder) String() string {
 // Holds reports whether the holder's claim still stands.
 func (h Holder) Holds(now time.Time) bool { return h.Token != "" && now.Before(h.Expires) }
 
-// JustRenewed reports whether renewing the token's claim for the duration would change next to nothing.
+// JustRenewed reports whether renewing the token's claim for the duration would add less than a tenth of it.
 func (h Holder) JustRenewed(token string, duration time.Duration, now time.Time) bool {
 	gain := now.Add(duration).Sub(h.Expires)
 
-	return h.Token == token && gain >= 0 && gain < min(time.Second, duration/10)
+	return h.Token == token && gain >= 0 && gain < duration/10
 }
 
 // HolderOf reads a Lease, which may be nil. It needs only the standard fields,

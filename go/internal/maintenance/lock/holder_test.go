@@ -18,7 +18,7 @@ func TestJustRenewed(t *testing.T) {
 		want           bool
 	}{
 		"a claim renewed half a second ago stands":     {"ours", 119500 * time.Millisecond, 2 * time.Minute, true},
-		"one of two seconds ago is renewed":            {"ours", 118 * time.Second, 2 * time.Minute, false},
+		"one of twelve seconds ago is renewed":         {"ours", 108 * time.Second, 2 * time.Minute, false},
 		"a short claim is renewed sooner":              {"ours", 1500 * time.Millisecond, 2 * time.Second, false},
 		"a lapsed claim is renewed":                    {"ours", -time.Second, 2 * time.Minute, false},
 		"one from a clock that runs ahead is renewed":  {"ours", 3 * time.Minute, 2 * time.Minute, false},

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -42,6 +43,8 @@ type Lock struct {
 	token    string
 	name     string
 	duration time.Duration
+	// last is the Lease as it was last read or written.
+	last atomic.Pointer[coordinationv1.Lease]
 }
 
 // Borrow returns the lock of a token without touching the Lease.
@@ -62,10 +65,12 @@ func Take(ctx context.Context, client *kube.Client, tracker *progress.Tracker, o
 		return l, l.Renew(ctx)
 	}
 
-	holder, err := l.claim(ctx, true)
+	holder, err := l.claim(ctx)
 	if err != nil || holder.Token == l.token {
 		return l, err
 	}
+
+	client.Forget()
 
 	defer tracker.Milestone("", "wait for the lock, held by "+holder.String())()
 
@@ -82,7 +87,7 @@ func Take(ctx context.Context, client *kube.Client, tracker *progress.Tracker, o
 
 	// The lock may have come free at the very end of the wait.
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		if holder, err = l.claim(ctx, true); err == nil && holder.Token != l.token {
+		if holder, err = l.claim(ctx); err == nil && holder.Token != l.token {
 			err = context.DeadlineExceeded
 		}
 	}
@@ -125,7 +130,7 @@ func (l *Lock) await(ctx, waiting context.Context, holder Holder) (Holder, error
 		case <-time.After(time.Until(holder.Expires)):
 		}
 
-		latest, err := l.claim(ctx, true)
+		latest, err := l.claim(ctx)
 		if err != nil {
 			return holder, err
 		}
@@ -141,8 +146,10 @@ func (l *Lock) Token() string { return l.token }
 
 // Renew extends the lock. Our own Lease is taken again however long ago it
 // lapsed; the lock is lost only if another token is on it.
-func (l *Lock) Renew(ctx context.Context) error {
-	holder, err := l.claim(ctx, false)
+func (l *Lock) Renew(ctx context.Context) error { return l.renew(ctx, nil) }
+
+func (l *Lock) renew(ctx context.Context, justRead *coordinationv1.Lease) error {
+	holder, err := l.claimFrom(ctx, justRead, false)
 	if err == nil && holder.Token != l.token {
 		return finding.Failf(Lost, "This run stopped because its lock was taken over by %s. Run again once that has ended", holder)
 	}
@@ -150,7 +157,7 @@ func (l *Lock) Renew(ctx context.Context) error {
 	return err
 }
 
-// Confirm is Renew, except that it only reads a Lease that was renewed a moment ago. Any write makes
+// Confirm is Renew, except that it only reads a Lease that has nine tenths of its time left. Any write makes
 // the next list of each resource wait for the API server's cache, for up to a tenth of a second.
 func (l *Lock) Confirm(ctx context.Context) error {
 	stored, err := kube.Call(ctx, l.get)
@@ -158,12 +165,20 @@ func (l *Lock) Confirm(ctx context.Context) error {
 		return err
 	}
 
-	return l.Renew(ctx)
+	return l.renew(ctx, stored)
 }
 
-func (l *Lock) claim(ctx context.Context, takeLapsed bool) (Holder, error) {
-	return kube.Update(ctx, func(ctx context.Context) (Holder, error) {
-		stored, err := l.get(ctx)
+// claim takes the Lease if it is free, ours or lapsed.
+func (l *Lock) claim(ctx context.Context) (Holder, error) { return l.claimFrom(ctx, nil, true) }
+
+func (l *Lock) claimFrom(ctx context.Context, justRead *coordinationv1.Lease, takeLapsed bool) (Holder, error) {
+	return kube.Update(ctx, func(ctx context.Context) (_ Holder, err error) {
+		// The caller's copy is good for the first attempt only.
+		stored := justRead
+		if justRead = nil; stored == nil {
+			stored, err = l.get(ctx)
+		}
+
 		holder, now := HolderOf(stored), time.Now()
 
 		switch {
@@ -175,6 +190,10 @@ func (l *Lock) claim(ctx context.Context, takeLapsed bool) (Holder, error) {
 			stored, err = l.leases.Create(ctx, l.claimed(nil, now), metav1.CreateOptions{})
 		default:
 			stored, err = l.leases.Update(ctx, l.claimed(stored, now), metav1.UpdateOptions{})
+		}
+
+		if err == nil {
+			l.last.Store(stored)
 		}
 
 		return HolderOf(stored), err
@@ -190,6 +209,8 @@ func (l *Lock) get(ctx context.Context) (*coordinationv1.Lease, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the lock: %w", err)
 	}
+
+	l.last.Store(lease)
 
 	return lease, nil
 }
@@ -238,8 +259,13 @@ func (l *Lock) keep(ctx context.Context) error {
 
 // Release gives the lock up. It does nothing if the lock is not ours.
 func (l *Lock) Release(ctx context.Context) error {
-	_, err := kube.Update(ctx, func(ctx context.Context) (*coordinationv1.Lease, error) {
-		stored, err := l.get(ctx)
+	_, err := kube.Update(ctx, func(ctx context.Context) (stored *coordinationv1.Lease, err error) {
+		// The precondition makes the last copy good enough for a first attempt.
+		if stored = l.last.Swap(nil); HolderOf(stored).Token != l.token {
+			stored, err = l.get(ctx)
+			l.last.Store(nil)
+		}
+
 		if err != nil || HolderOf(stored).Token != l.token {
 			return stored, err
 		}
@@ -252,7 +278,15 @@ func (l *Lock) Release(ctx context.Context) error {
 
 // Peek says who is on the Lease, without touching it.
 func Peek(ctx context.Context, client *kube.Client) (Holder, error) {
-	stored, err := kube.Call(ctx, Borrow(client, Options{}).get)
+	return Borrow(client, Options{}).Peek(ctx)
+}
+
+// Peek says who is on the Lease, without touching it.
+func (l *Lock) Peek(ctx context.Context) (Holder, error) {
+	stored, err := kube.Call(ctx, l.get)
 
 	return HolderOf(stored), err
 }
+
+// LastHolder is who was on the Lease when it was last read or written.
+func (l *Lock) LastHolder() Holder { return HolderOf(l.last.Load()) }

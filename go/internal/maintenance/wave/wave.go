@@ -34,6 +34,8 @@ type Options struct {
 	Workers int
 	// Together says whether the nodes can be down at once. Nil allows any.
 	Together func(names []string) bool
+	// Earlier, if set, is waves of just these nodes that Choose keeps unless they are no longer possible, or fewer are.
+	Earlier [][]string
 }
 
 // Compose orders nodes into waves: the control plane singly with the etcd
@@ -104,7 +106,14 @@ func first(a, b bool) int {
 
 // takeBatch starts with the first node, which always goes, and adds the workers of its zone that fit.
 func takeBatch(nodes []Node, limit int, together func([]string) bool) (batch []string, rest []Node) {
-	batch = []string{nodes[0].Name}
+	// One forecast settles a wave that was planned to fit, where adding node after node would take one for each.
+	if len(nodes) > 2 && limit > 2 && together != nil {
+		if batch, rest = takeBatch(nodes, limit, nil); together(batch) {
+			return batch, rest
+		}
+	}
+
+	batch, rest = []string{nodes[0].Name}, nil
 
 	for _, node := range nodes[1:] {
 		grown := append(slices.Clone(batch), node.Name)
@@ -121,13 +130,17 @@ func takeBatch(nodes []Node, limit int, together func([]string) bool) (batch []s
 	return batch, rest
 }
 
-// Size is the most workers in one wave, as a count or a percentage. The zero value is one.
+// Size is the most workers in one wave, as a count or a percentage, or auto. The zero value is one.
 type Size struct {
 	count   int
 	percent bool
+	auto    bool
 }
 
-// Of is the size for so many workers. A percentage rounds down, but never to nothing.
+// Auto reports whether the waves are left to Choose.
+func (s Size) Auto() bool { return s.auto }
+
+// Of is the size for so many workers. A percentage rounds down, but never to nothing. Without a forecast, auto is one.
 func (s Size) Of(workers int) int {
 	if s.percent {
 		return max(1, workers*s.count/100)
@@ -136,13 +149,19 @@ func (s Size) Of(workers int) int {
 	return max(1, s.count)
 }
 
-// UnmarshalText reads 3 or 25%.
+// UnmarshalText reads 3, 25% or auto.
 func (s *Size) UnmarshalText(text []byte) error {
+	if strings.EqualFold(strings.TrimSpace(string(text)), "auto") {
+		*s = Size{auto: true}
+
+		return nil
+	}
+
 	number, percent := strings.CutSuffix(strings.TrimSpace(string(text)), "%")
 
 	count, err := strconv.Atoi(strings.TrimSpace(number))
 	if err != nil || count < 1 || percent && count > 100 {
-		return fmt.Errorf("%q is neither a count such as 3 nor a percentage such as 25%%", text)
+		return fmt.Errorf("%q is neither a count such as 3 nor a percentage such as 25%%, nor auto", text)
 	}
 
 	*s = Size{count: count, percent: percent}

@@ -21,6 +21,8 @@ type WindowSpec struct {
 	End      string   `option:"end" required:"true" doc:"When it closes. A time at or before O(start) is on the next day."`
 	Days     []string `option:"days" doc:"The days on which it opens, such as V(sat). The default is every day."`
 	Timezone string   `option:"timezone" default:"UTC" doc:"The zone of those times, such as V(Europe/Berlin)."`
+
+	FinishWaves bool `option:"finish_waves" default:"false" added:"0.2.0" doc:"Start no wave that is not expected to end before the window closes."`
 }
 
 // Parse checks the window.
@@ -93,4 +95,36 @@ func (w Window) Around(now time.Time) (opens, closes time.Time) {
 			return opens, closes
 		}
 	}
+}
+
+// Start returns the first moment from now on at which work of this length can start and end within an opening.
+// It reports false if no opening is long enough.
+func (w Window) Start(now time.Time, length time.Duration) (time.Time, bool) {
+	// An opening can be an hour short when the clocks change, so one is not enough to tell.
+	for range 3 {
+		opens, closes := w.Around(now)
+		if opens.After(now) {
+			now = opens
+		}
+
+		if !now.Add(length).After(closes) {
+			return now, true
+		}
+
+		now = closes
+	}
+
+	return time.Time{}, false
+}
+
+// recentWaves is how many waves count towards an estimate, so that one slow wave is forgotten again.
+const recentWaves = 3
+
+// Longest is the longest of the last few waves, given when each began. The last one has ended now.
+func Longest(starts []time.Time, now time.Time) (longest time.Duration) {
+	for _, start := range slices.Backward(starts[max(len(starts)-recentWaves, 0):]) {
+		longest, now = max(longest, now.Sub(start)), start
+	}
+
+	return longest
 }

@@ -11,6 +11,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/progress"
+	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
@@ -116,7 +117,12 @@ func (r *run) perform(ctx context.Context, targets []cluster.Member) (jobs []*jo
 }
 
 func (r *run) act(ctx context.Context, jobs []*job) error {
-	for _, batch := range batches(jobs, r.opts.BatchSize) {
+	batches, err := r.batches(ctx, jobs)
+	if err != nil {
+		return err
+	}
+
+	for _, batch := range batches {
 		if err := r.carryOut(ctx, batch); err != nil {
 			return err
 		}
@@ -125,8 +131,8 @@ func (r *run) act(ctx context.Context, jobs []*job) error {
 	return r.release(ctx, jobs)
 }
 
-// batches keeps the order of the jobs, and puts together only workers of one zone that reboot.
-func batches(jobs []*job, size wave.Size) [][]*job {
+// batches puts together only workers of one zone that reboot. It keeps the order of the jobs, unless the size is auto.
+func (r *run) batches(ctx context.Context, jobs []*job) ([][]*job, error) {
 	var (
 		nodes  []wave.Node
 		order  []string
@@ -135,16 +141,27 @@ func batches(jobs []*job, size wave.Size) [][]*job {
 
 	for _, j := range jobs {
 		order, byName[j.node.Name] = append(order, j.node.Name), j
-		nodes = append(nodes, wave.Node{Name: j.node.Name, ControlPlane: j.node.ControlPlane, Zone: j.node.Labels()[corev1.LabelTopologyZone]})
+		nodes = append(nodes, wave.Node{
+			Name: j.node.Name, ControlPlane: j.node.ControlPlane, Zone: j.node.Labels()[corev1.LabelTopologyZone], StaysUp: j.plan.Mode != Reboot,
+		})
 	}
 
 	allReboot := func(names []string) bool {
 		return !slices.ContainsFunc(names, func(name string) bool { return byName[name].plan.Mode != Reboot })
 	}
 
-	var grouped [][]*job
+	var (
+		grouped [][]*job
+		client  *kube.Client
+	)
 
-	for _, names := range wave.Compose(nodes, wave.Options{Size: size, Order: order, Together: allReboot}) {
+	if r.session != nil && !r.opts.Maintenance.SkipDrain {
+		client = r.session.Kube
+	}
+
+	composed, err := maintenance.Compose(ctx, client, nodes, wave.Options{Size: r.opts.BatchSize, Order: order, Together: allReboot}, r.opts.Maintenance.Drain.Options)
+
+	for _, names := range composed {
 		batch := make([]*job, len(names))
 		for i, name := range names {
 			batch[i] = byName[name]
@@ -153,7 +170,7 @@ func batches(jobs []*job, size wave.Size) [][]*job {
 		grouped = append(grouped, batch)
 	}
 
-	return grouped
+	return grouped, err
 }
 
 func (r *run) carryOut(ctx context.Context, batch []*job) error {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/machineconfig"
@@ -57,8 +59,9 @@ func (r *run) noteTouched(ctx context.Context, node string) error {
 
 func (r *run) drains(move Move) bool { return r.opts.Drain && move.Component == Kubelet && move.minor }
 
-// kubeletWaves keeps the order of the moves. A node that is drained goes alone.
-func (r *run) kubeletWaves(moves []*Move) [][]*Move {
+// kubeletWaves keeps the order of the moves, and a node that is drained goes alone.
+// With the size auto, a wave is as many nodes as the cluster could do without.
+func (r *run) kubeletWaves(ctx context.Context, moves []*Move) ([][]*Move, error) {
 	var (
 		nodes []wave.Node
 		order []string
@@ -69,15 +72,23 @@ func (r *run) kubeletWaves(moves []*Move) [][]*Move {
 
 	for _, move := range moves {
 		byNode[move.Node], order = move, append(order, move.Node)
-		nodes = append(nodes, wave.Node{Name: move.Node, ControlPlane: r.member(move.Node).ControlPlane})
+		node := wave.Node{Name: move.Node, ControlPlane: r.member(move.Node).ControlPlane}
+
+		if r.opts.BatchSize.Auto() {
+			node.Zone = r.member(move.Node).Labels()[corev1.LabelTopologyZone]
+		}
+
+		nodes = append(nodes, node)
 	}
 
-	for _, names := range wave.Compose(nodes, wave.Options{
+	composed, err := maintenance.Compose(ctx, r.client, nodes, wave.Options{
 		Canary: true, Size: r.opts.BatchSize, Workers: len(r.Members) - len(cluster.ControlPlanes(r.Members)), Order: order,
 		Together: func(names []string) bool {
 			return !slices.ContainsFunc(names, func(name string) bool { return r.drains(*byNode[name]) })
 		},
-	}) {
+	}, r.opts.Draining.Options)
+
+	for _, names := range composed {
 		var together []*Move
 		for _, name := range names {
 			together = append(together, byNode[name])
@@ -86,10 +97,28 @@ func (r *run) kubeletWaves(moves []*Move) [][]*Move {
 		waves = append(waves, together)
 	}
 
-	return waves
+	return waves, err
 }
 
 func (r *run) moveKubelets(ctx context.Context, batch []*Move, hop Hop) error {
+	var drained []string
+
+	for _, move := range batch {
+		if r.drains(*move) && r.member(move.Node).Object != nil {
+			drained = append(drained, move.Node)
+		}
+	}
+
+	if len(drained) > 0 {
+		if err := r.session.Renew(); err != nil {
+			return err
+		}
+
+		if _, err := drain.Drain(ctx, r.client, r.tracker, drained, r.opts.Draining); err != nil {
+			return err
+		}
+	}
+
 	return errors.Join(cluster.Each(batch, func(move *Move) error { return r.moveKubelet(ctx, move, hop) })...)
 }
 
@@ -97,16 +126,6 @@ func (r *run) moveKubelet(ctx context.Context, move *Move, hop Hop) error {
 	node := []string{move.Node}
 	drains := r.drains(*move) && r.member(move.Node).Object != nil
 	cordoned := drains || slices.Contains(r.leftCordoned(), move.Node)
-
-	if drains {
-		if err := r.session.Renew(); err != nil {
-			return err
-		}
-
-		if _, err := drain.Drain(ctx, r.client, r.tracker, node, r.opts.Draining); err != nil {
-			return err
-		}
-	}
 
 	err := r.edit(ctx, *move, hop)
 	if err == nil {

@@ -221,7 +221,12 @@ func (r *run) hop(ctx context.Context, hop Hop) error {
 		return err
 	}
 
-	for _, batch := range r.kubeletWaves(kubelets) {
+	waves, err := r.kubeletWaves(ctx, kubelets)
+	if err != nil {
+		return err
+	}
+
+	for _, batch := range waves {
 		if err := r.gates(ctx, health.Compared, 0); err != nil {
 			return err
 		}

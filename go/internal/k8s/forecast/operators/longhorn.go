@@ -133,6 +133,19 @@ func (c Cluster) rebuilding(node, volume string) bool {
 		slices.ContainsFunc(l.unhealthy[volume], c.InService) && c.AwaitsRebuild(node, volume)
 }
 
+// HealthyReplicas gives, for each volume with a healthy replica on the node, all the nodes that have one.
+func (l Longhorn) HealthyReplicas(node string) map[string][]string {
+	replicas := map[string][]string{}
+
+	for _, volume := range l.volumes[node] {
+		if slices.Contains(l.holders[volume], node) {
+			replicas[volume] = slices.Compact(slices.Sorted(slices.Values(l.holders[volume])))
+		}
+	}
+
+	return replicas
+}
+
 func (l Longhorn) volumesOn(node string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(l.volumes[node])))
 }

@@ -15,7 +15,7 @@ import (
 	"daytwo.talos/internal/k8s/forecast/workload"
 )
 
-// Cluster is the nodes and what runs on them. Trials read it and never change it.
+// Cluster is the nodes and what runs on them. Trials read it and never change it, and none outlives a Move.
 type Cluster struct {
 	nodes      []*node
 	byName     map[string]*node
@@ -103,15 +103,9 @@ func (c *Cluster) addNode(object *corev1.Node) {
 
 func (c *Cluster) addResident(pod *corev1.Pod, on *node) {
 	r := c.describe(pod)
-	r.node = on
 
 	c.residents[pod] = &r
-	on.residents = append(on.residents, &r)
-	on.free.take(r.requests, 1)
-
-	if len(r.ports) > 0 {
-		on.portHolders = append(on.portHolders, &r)
-	}
+	on.admit(&r)
 
 	for _, t := range r.repels {
 		if len(t.holders) == 0 {
@@ -122,6 +116,26 @@ func (c *Cluster) addResident(pod *corev1.Pod, on *node) {
 
 		t.holders = append(t.holders, &r)
 	}
+}
+
+func (n *node) admit(r *resident) {
+	r.node = n
+	n.residents = append(n.residents, r)
+	n.free.take(r.requests, 1)
+
+	if len(r.ports) > 0 {
+		n.portHolders = append(n.portHolders, r)
+	}
+}
+
+// Move puts a running pod on another node.
+func (c *Cluster) Move(pod *corev1.Pod, to string) {
+	r := c.residents[pod]
+	from, isMoved := r.node, func(other *resident) bool { return other == r }
+
+	from.residents, from.portHolders = slices.DeleteFunc(from.residents, isMoved), slices.DeleteFunc(from.portHolders, isMoved)
+	from.free.take(r.requests, -1)
+	c.byName[to].admit(r)
 }
 
 func (c *Cluster) describe(pod *corev1.Pod) resident {

@@ -8,15 +8,9 @@
       delete_emptydir_data: true
       wait_timeout: 300
 
-- name: Upgrade it, which waits for its reboot
+- name: Run talosctl, which waits for the reboot
   ansible.builtin.command:
-    argv:
-      - talosctl
-      - upgrade
-      - --talosconfig={{ talosconfig }}
-      - --nodes={{ item.ip }}
-      - --endpoints={{ item.ip }}
-      - --image=ghcr.io/siderolabs/installer:{{ talos_version }}
+    argv: "{{ ['talosctl', '--talosconfig', talosconfig, '--nodes', item.ip, '--endpoints', item.ip] + talosctl_command }}"
   changed_when: true
 
 - name: Poll until it is Ready
