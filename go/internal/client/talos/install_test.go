@@ -52,8 +52,8 @@ func TestOnlyTheExitCodeTellsHowAnInstallEnded(t *testing.T) {
 
 func TestTheLogTellsOfTheLatestInstall(t *testing.T) {
 	const (
-		startA    = "2026/01/02 03:04:05.1 starting upgrade: installer_image=a:v1, disk=/dev/sda\n"
-		startB    = "2026/01/02 03:04:05.1 starting upgrade: installer_image=b:v1, disk=/dev/sda\n"
+		startA    = "2026/01/02 03:04:05.1 starting upgrade: installer_image=registry.example/a:v1, disk=/dev/sda\n"
+		startB    = "2026/01/02 03:04:05.1 starting upgrade: installer_image=registry.example/b:v1, disk=/dev/sda\n"
 		succeeded = "2026/01/02 03:04:09.1 upgrade completed successfully: exit_code=0\n"
 		failed    = "2026/01/02 03:04:09.1 upgrade failed: exit_code=7\n"
 	)
@@ -61,14 +61,14 @@ func TestTheLogTellsOfTheLatestInstall(t *testing.T) {
 	for log, want := range map[string]InstallState{
 		"":                          {},
 		succeeded:                   {},
-		startA:                      {Image: "a:v1"},
-		startA + succeeded:          {Image: "a:v1", Ended: true},
-		startA + failed:             {Image: "a:v1", Ended: true, ExitCode: 7},
-		startA + succeeded + startB: {Image: "b:v1"},
+		startA:                      {Image: "registry.example/a:v1"},
+		startA + succeeded:          {Image: "registry.example/a:v1", Ended: true},
+		startA + failed:             {Image: "registry.example/a:v1", Ended: true, ExitCode: 7},
+		startA + succeeded + startB: {Image: "registry.example/b:v1"},
 	} {
 		state := parseInstallLog(log)
 		assert.Equal(t, want, state, log)
-		assert.Equal(t, log == startA+succeeded, state.Installed("a:v1"), log)
+		assert.Equal(t, log == startA+succeeded, state.Installed("registry.example/a:v1"), log)
 	}
 }
 

@@ -24,7 +24,6 @@ var kubernetesRules = []Rule{
 	locked(27, true, `AdvancedAuditing CSIMigrationAzureFile CronJobTimeZone DownwardAPIHugePages GRPCContainerProbe
 		JobMutableNodeSchedulingDirectives LegacyServiceAccountTokenNoAutoGeneration OpenAPIV3 SeccompDefault
 		ServerSideFieldValidation TopologyManager`),
-	removed(27, "cmd/kube-apiserver", flags(apiServer, "master-service-namespace")),
 	removed(27, "cmd/kube-controller-manager", flags(controllerManager, "enable-taint-manager pod-eviction-timeout")),
 	removed(27, "cmd/kubelet", flags(kubelet, "container-runtime master-service-namespace")),
 	removed(27, apiList, apiVersions("resource.k8s.io/v1alpha1")),
