@@ -11,7 +11,7 @@ export PATH := $(TOOLBOX)/bin:$(CURDIR)/build:$(PATH)
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath -buildvcs=false
 
-.PHONY: demo bench toolbox toolbox-extras dist build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
+.PHONY: demo demo-life bench toolbox toolbox-extras dist build build-modules build-lab generate check-generated lint lint-go lint-python lint-ansible test test-unit test-e2e test-long
 
 toolbox: $(TOOLBOX)/.installed
 
@@ -46,6 +46,9 @@ build-lab:
 
 demo: toolbox build
 	tests/demo
+
+demo-life: toolbox build
+	tests/demo-life
 
 # It wants the machine to itself. The figures and the chart go to build/bench/. BENCH chooses tests, as go test -run does.
 BENCH ?= .
@@ -93,24 +96,28 @@ test-unit: toolbox build
 
 # Go's test cache cannot see the playbooks and binaries that these tests run, hence -count=1. The longest packages start first.
 test-e2e: toolbox toolbox-extras build
-	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/upgrade ./e2e/install ./e2e/config ./e2e/etcd ./e2e/roles ./e2e/kubernetes ./e2e/...
+	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/upgrade ./e2e/folder ./e2e/install ./e2e/config ./e2e/etcd ./e2e/roles ./e2e/kubernetes ./e2e/...
 
 test-long: toolbox toolbox-extras $(TOOLBOX)-extras/runner build
 	cd go && go test -count=1 -p $(LABS) -timeout 3h -tags long ./e2e/...
 
-.PHONY: soak soak-random soak-kill soak-storm soak-mutation fuzz race
+.PHONY: soak soak-random soak-converge soak-kill soak-storm soak-mutation fuzz race
 
 SEEDS ?= 1-200
+CONVERGE_SEEDS ?= 1-50
 STORM ?= 1
 FUZZ_TIME ?= 15s
 # These labs mostly wait, so more of them fit than in the other tests.
 SOAK_LABS ?= 4
 SOAK = cd go && go test -count=1 -v -timeout 2h -tags soak -parallel $(SOAK_LABS) ./e2e/soak -labs $(SOAK_LABS)
 
-soak: soak-random soak-kill soak-storm soak-mutation fuzz race
+soak: soak-random soak-converge soak-kill soak-storm soak-mutation fuzz race
 
 soak-random: toolbox build
-	$(SOAK) -run '^TestRandom' -seeds $(SEEDS)
+	$(SOAK) -run '^TestRandomRuns' -seeds $(SEEDS)
+
+soak-converge: toolbox build
+	$(SOAK) -run '^TestRandomConverges' -seeds $(CONVERGE_SEEDS)
 
 soak-kill: toolbox build
 	$(SOAK) -run '^Test(Roles|Killed)'

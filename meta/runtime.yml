@@ -3,9 +3,11 @@
 requires_ansible: ">=2.15.0"
 action_groups:
   draining:
+    - talos_cluster_plan
     - talos_config
     - talos_config_plan
     - talos_config_restore
+    - talos_converge
     - talos_reboot
     - talos_reboot_plan
     - talos_remove_node
@@ -20,6 +22,7 @@ action_groups:
   locked:
     - talos_config
     - talos_config_restore
+    - talos_converge
     - talos_etcd_defrag
     - talos_etcd_member
     - talos_etcd_snapshot
@@ -40,10 +43,14 @@ action_groups:
     - k8s_node
     - k8s_safe_drain
   talos:
+    - talos_adopt
+    - talos_bootstrap
+    - talos_cluster_plan
     - talos_config
     - talos_config_info
     - talos_config_plan
     - talos_config_restore
+    - talos_converge
     - talos_etcd_defrag
     - talos_etcd_info
     - talos_etcd_member
@@ -65,6 +72,7 @@ action_groups:
     - talos_reset
     - talos_rollback
     - talos_run_start
+    - talos_secrets
     - talos_status
     - talos_upgrade
     - talos_upgrade_cluster_plan

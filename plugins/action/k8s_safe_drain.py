@@ -12,6 +12,7 @@ class ActionModule(BinaryAction):
         "cert_file": "credentials",
         "client_cert": "credentials",
         "client_key": "credentials",
+        "cluster_dir": "folder",
         "key_file": "credentials",
         "kubeconfig": "credentials",
         "ssl_ca_cert": "credentials",

@@ -9,6 +9,7 @@ class ActionModule(BinaryAction):
     MODULE = "talos_config_plan"
     READ_ONLY = True
     FILES = {
+        "cluster_dir": "folder",
         "controlplane": "config",
         "controlplane_patches": "config",
         "hosts": {

@@ -8,6 +8,7 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils.action import BinaryA
 class ActionModule(BinaryAction):
     MODULE = "talos_etcd_snapshot"
     FILES = {
+        "cluster_dir": "folder",
         "kubeconfig": "credentials",
         "talosconfig": "credentials",
     }

@@ -9,6 +9,7 @@ class ActionModule(BinaryAction):
     MODULE = "talos_health"
     READ_ONLY = True
     FILES = {
+        "cluster_dir": "folder",
         "kubeconfig": "credentials",
         "talosconfig": "credentials",
     }

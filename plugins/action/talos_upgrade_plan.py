@@ -9,6 +9,7 @@ class ActionModule(BinaryAction):
     MODULE = "talos_upgrade_plan"
     READ_ONLY = True
     FILES = {
+        "cluster_dir": "folder",
         "kubeconfig": "credentials",
         "talosconfig": "credentials",
     }

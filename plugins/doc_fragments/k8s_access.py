@@ -33,6 +33,16 @@ options:
       - How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait.
       - Seconds, or a duration such as V(90s) or V(10m).
     type: str
+  cluster_dir:
+    description:
+      - A cluster folder. Unless a talosconfig is given, one is issued in memory from its secrets, for its control plane nodes. The default is the variable C(talos_cluster_dir).
+    type: path
+    version_added: 0.2.0
+  cluster_data:
+    description:
+      - What C(cluster.yaml) holds, or a part of it, as a dictionary. It outranks the file. The default is the variable C(talos_cluster_data).
+    type: raw
+    version_added: 0.2.0
   host:
     description:
       - URL of the API server. The default is E(K8S_AUTH_HOST), then the kubeconfig's.

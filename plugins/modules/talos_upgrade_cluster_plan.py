@@ -9,7 +9,7 @@ short_description: Plan an upgrade of Talos and Kubernetes together, wave by wav
 version_added: 0.2.0
 description:
   - Follows the route of M(daytwo.talos.talos_upgrade_route), and returns each of its hops as a pass. The role C(upgrade_cluster) runs the result.
-  - It fails on a blocker. It changes nothing and fetches nothing.
+  - It fails on a blocker. It changes nothing in the cluster.
 extends_documentation_fragment:
   - daytwo.talos.talos_access
   - daytwo.talos.policy
@@ -65,13 +65,29 @@ options:
         description:
           - An Image Factory schematic to change to.
         type: str
+      extensions:
+        description:
+          - All the extensions that a node is to have, such as V(iscsi-tools), in any order. It keeps the rest of its schematic. An empty list means none, and left out it keeps its own.
+        type: list
+        elements: str
+        version_added: 0.2.0
+      pool_extensions:
+        description:
+          - By label selector, the extensions of the nodes that it matches. They replace O(extensions), O(schematic) and O(image) there.
+        type: dict
+        version_added: 0.2.0
+      node_extensions:
+        description:
+          - The same for single nodes, by address or name. They outrank a pool's.
+        type: dict
+        version_added: 0.2.0
       factory:
         description:
           - A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from.
         type: str
       hosts:
         description:
-          - By node name, what its inventory host has for O(image) and O(schematic). If there are any, those two options are passed over.
+          - By node name, what its inventory host has for O(image), O(schematic) and O(extensions). If there are any, those three options are passed over.
         type: dict
         version_added: 0.2.0
         suboptions:
@@ -83,6 +99,31 @@ options:
             description:
               - The schematic that the node is to have.
             type: str
+          extensions:
+            description:
+              - The extensions that the node is to have.
+            type: list
+            elements: str
+      factory_url:
+        description:
+          - Where the controller reaches the factory's API, if the C(factory) only mirrors its images.
+        type: str
+        version_added: 0.2.0
+      factory_ca:
+        description:
+          - Certificates in PEM to trust for the factory's API, besides the system's. Read a file with the C(file) lookup.
+        type: str
+        version_added: 0.2.0
+      factory_username:
+        description:
+          - The user of a factory with authentication. Nodes take their own credentials from their configs.
+        type: str
+        version_added: 0.2.0
+      factory_password:
+        description:
+          - That user's password, or with no user a bearer token. It needs a C(factory) or O(factory_url).
+        type: str
+        version_added: 0.2.0
       api:
         description:
           - 'V(auto) uses the old Upgrade call before Talos 1.18, which is to remove it. V(lifecycle) uses LifecycleService on each node of 1.13 or later: it installs while the drained node runs, and then reboots it.'

@@ -8,7 +8,7 @@ module: talos_upgrade_plan
 short_description: Plan the upgrade of a whole Talos cluster
 description:
   - Works out the hops through each minor, each node's installer and the waves, and reports every finding of the whole roll, the drain forecast included.
-  - It fails on a blocker, and returns the plan even then. It changes nothing and fetches nothing.
+  - It fails on a blocker, and returns the plan even then. It changes nothing in the cluster. Outside check mode, it posts the schematics of O(extensions) to the factory, so that the nodes can pull them.
 extends_documentation_fragment:
   - daytwo.talos.talos_access
   - daytwo.talos.policy

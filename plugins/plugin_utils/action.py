@@ -25,6 +25,7 @@ from ansible_collections.daytwo.talos.plugins.plugin_utils import (
     renewer,
     role_run,
     task_context,
+    terminal,
 )
 
 PROBE = 'echo; echo "$(uname -s) $(uname -m) ${DAYTWO_TALOS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/daytwo-talos}"'
@@ -68,6 +69,8 @@ class BinaryAction(ActionBase):
         if self.MODULE == role_run.START:
             result = role_run.find_hooks(result, lambda path: files.find(self, self._vars, path, "tasks"))
         result = role_run.conclude(self.MODULE, result, self._roll, self._host, self._show_table)
+        if result.get("wipes"):
+            result["can_ask"] = terminal.ATTENDED
         # In check mode the plan stands for the work. Ansible shows a diff only for a task that changed.
         return {**result, "changed": True} if self._task.check_mode and result.get("hops") else result
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ansible_collections.daytwo.talos.plugins.plugin_utils import files, host, inputs, node_templates, protocol, role_run
+from ansible_collections.daytwo.talos.plugins.plugin_utils import files, host, inputs, node_templates, protocol, role_run, vault
 
 
 def arguments(action: Any, environment: Mapping[str, Any], *, on_bastion: bool) -> dict[str, Any]:
@@ -18,6 +18,13 @@ def arguments(action: Any, environment: Mapping[str, Any], *, on_bastion: bool) 
     fallbacks: dict[str, Any] = {}
     known: dict[str, Any] = {}
     added = {"_daytwo_fallbacks": fallbacks, "_daytwo_host": known, "_daytwo_files": found.found}
+
+    if "cluster_dir" in action.FILES and not in_role:
+        for name in ("cluster_dir", "cluster_data"):
+            if not options.get(name) and (value := action._variable("talos_" + name)):
+                options[name] = value
+    if options.get("cluster_dir") or action.MODULE in vault.READERS:
+        added["_daytwo_vault"] = vault.keyring(action._loader, through_a_file=in_background or on_bastion)
 
     # A role has checked the name at its start, and must release its lock and report even if the cluster does not answer.
     if action._roll and (action.MODULE == role_run.REPORT or options.get("lock_token")):

@@ -9,6 +9,7 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/ansible/docgen"
 	"daytwo.talos/internal/ansible/modules"
+	"daytwo.talos/internal/config/folder"
 	"daytwo.talos/internal/config/hazard"
 )
 
@@ -60,14 +61,14 @@ func runFlag(flag string, args []string) error {
 	return nil
 }
 
-// render adds the page that docgen cannot make, since it does not import the rules.
+// render adds the files that docgen cannot make, since it does not import their packages.
 func render(root string) (docgen.Files, error) {
 	files, err := docgen.Render(modules.Collection())
 	if err != nil {
 		return nil, err
 	}
 
-	files[hazard.PagePath] = hazard.Page()
+	files[hazard.PagePath], files[folder.SchemaPath] = hazard.Page(), string(folder.Schema())
 
 	return files, nil
 }

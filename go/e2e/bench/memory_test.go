@@ -45,6 +45,7 @@ func memory(t *testing.T, lab *labtest.Lab) string {
 	}
 
 	g.reading(all)
+	g.describing()
 	g.changing(all)
 	g.reporting()
 	g.checkingAPlan(all)

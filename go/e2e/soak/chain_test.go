@@ -109,7 +109,9 @@ func (s *site) judgeEnd(t *testing.T, o ordeal, start int) {
 	t.Helper()
 
 	assert.Empty(t, s.breaches(t, start, o.allowed...))
-	assert.Empty(t, s.leftovers(t))
+
+	// A kill between the record's deletion and the Lease's leaves a Lease that lapses, and a rerun with nothing to do.
+	assert.Empty(t, slices.DeleteFunc(s.leftovers(t), func(thing string) bool { return o.everyWrite && thing == "lock" }))
 
 	boots := map[string]int{}
 

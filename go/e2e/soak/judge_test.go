@@ -214,6 +214,11 @@ func (tr *trial) callsAllowed(node string) int {
 		if slices.Contains(run.nodes, node) && run.job != configure {
 			jobs[run.job] = true
 		}
+
+		// The other operator's upgrade brings no config along.
+		if slices.Contains(run.nodes, node) && tr.converges && run.folder == "" {
+			jobs[configureReboot] = true
+		}
 	}
 
 	if !jobs[upgrade] {
@@ -238,7 +243,7 @@ func (tr *trial) judgeEndState() {
 	tr.tidy = len(left) == 0
 
 	for _, node := range tr.nodes {
-		if tr.job.configures() && !strings.Contains(tr.config(tr.t, node), secret+tr.version) {
+		if (tr.job.configures() || tr.converges) && !strings.Contains(tr.config(tr.t, node), secret+tr.version) {
 			tr.faultf("%s does not have the new config", node)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +27,8 @@ type order struct {
 	// version is the Talos version of an upgrade, and the value that a config job sets.
 	version   string
 	endpoints []string
+	// folder is set for the role converge.
+	folder string
 }
 
 // limits are how long a run waits.
@@ -161,6 +164,19 @@ func (s *site) prepareReboot(t *testing.T, binary string, options args, l limits
 	}
 }
 
+// convergeOptions ask for the order's nodes alone.
+func convergeOptions(o order, options args) args {
+	nodes := args{}
+	for _, node := range o.nodes {
+		nodes[node] = args{"talos": o.version, "patches": []args{{"machine": args{"env": args{"SOAK_PASSWORD": secret + o.version}}}}}
+	}
+
+	return merged(options, args{
+		"nodes": nil, "skip": slices.DeleteFunc(slices.Clone(allNodes), func(node string) bool { return nodes[node] != nil }),
+		"cluster_dir": o.folder, "cluster_data": args{"talos": o.version, "nodes": nodes}, "canary_soak": 0,
+	})
+}
+
 var quietTask = regexp.MustCompile(`(?m)^TASK .*\n(?:ok: \[localhost\]|skipping: .*|included: .*)\n\n`)
 
 // role starts a playbook, whose answer is its report.
@@ -168,7 +184,13 @@ func (s *site) role(t *testing.T, o order, options args) *operator {
 	t.Helper()
 
 	role, report := "rolling_"+string(o.job), filepath.Join(t.TempDir(), "report")
-	vars := args{"talos_version": o.version, role + "_report": report}
+	vars := args{"talos_version": o.version}
+
+	if o.folder != "" {
+		role, options = "converge", convergeOptions(o, options)
+	}
+
+	vars[role+"_report"] = report
 
 	for name, value := range options {
 		vars[role+"_"+name] = value

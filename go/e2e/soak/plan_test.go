@@ -51,8 +51,10 @@ func (m mishap) survivable() bool {
 type plan struct {
 	job      job
 	playbook bool
-	nodes    []string
-	batch    int
+	// converges has the role converge make the upgrade, with a change of config that needs a reboot too.
+	converges bool
+	nodes     []string
+	batch     int
 	// viaVIP makes the VIP the only Talos endpoint that the run is given. It is always the only Kubernetes one.
 	viaVIP bool
 	leader string
@@ -121,7 +123,9 @@ var families = []family{
 
 func familyOf(seed int) family { return families[seed%len(families)] }
 
-func planOf(seed int) plan {
+func planOf(seed int) plan { return drawPlan(seed, false) }
+
+func drawPlan(seed int, converges bool) plan {
 	d := &dice{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 	d.job = pick(d, upgrade, upgrade, upgrade, upgrade, reboot, reboot, configure, configureReboot)
 
@@ -130,6 +134,10 @@ func planOf(seed int) plan {
 	}
 
 	d.playbook = !d.job.configures() && d.IntN(7) == 0
+	if converges {
+		d.job, d.playbook, d.converges = upgrade, true, true
+	}
+
 	d.batch, d.viaVIP, d.leader = pick(d, 1, 1, 2), d.IntN(2) == 0, pick(d, controlPlanes...)
 
 	for _, i := range d.Perm(len(allNodes))[:pick(d, 1, 2, 2, 3)] {

@@ -97,17 +97,22 @@ func onLabs[T any](t *testing.T, items []T, name func(T) string, test func(t *te
 
 func TestRandomRunsFinishOrStopSafely(t *testing.T) {
 	t.Parallel()
+	runSeeds(t, planOf)
+}
+
+func runSeeds(t *testing.T, draw func(seed int) plan) {
+	t.Helper()
 
 	var mu sync.Mutex
 
 	tally := map[string]int{}
 
 	onLabs(t, parseSeeds(t, *seeds), func(seed int) string { return fmt.Sprint("seed ", seed) }, func(t *testing.T, s *site, seed int) bool {
-		tr := newTrial(t, s, planOf(seed))
+		tr := newTrial(t, s, draw(seed))
 
 		defer func() {
 			if t.Failed() {
-				t.Logf("%s\nSeed %d failed. Replay it with: make soak-random SEEDS=%[2]d", tr.evidence(), seed)
+				t.Logf("%s\nSeed %d failed. Replay it with: make %[3]s=%[2]d", tr.evidence(), seed, map[bool]string{false: "soak-random SEEDS", true: "soak-converge CONVERGE_SEEDS"}[tr.converges])
 			}
 		}()
 

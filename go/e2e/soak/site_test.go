@@ -59,6 +59,8 @@ type site struct {
 	entries labtest.Entries
 	offset  int64
 	patch   int
+	// blank is set for a lab that started with no cluster, and so has no workload.
+	blank bool
 }
 
 func (s *site) send(t *testing.T, command control.Command) {
@@ -204,6 +206,10 @@ func (s *site) leftovers(t *testing.T) []string {
 func (s *site) awaitSound(t *testing.T) {
 	t.Helper()
 	s.send(t, control.Command{Wait: true})
+
+	if s.blank {
+		return
+	}
 
 	client := s.Kube(t)
 

@@ -100,6 +100,11 @@ func (tr *trial) disturb() {
 		wanted.endpoints = []string{tr.VIP(t)}
 	}
 
+	if tr.converges {
+		wanted.folder = t.TempDir()
+		tr.Module(t, "talos_adopt", args{"cluster_dir": wanted.folder}).OK(t)
+	}
+
 	start := tr.prepare(t, tr.binary, wanted, tr.limits)
 
 	var timed []mishap

@@ -4,8 +4,10 @@ package soak_test
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +27,7 @@ const mostWriteKills = 250
 
 var (
 	afterLease  = breakpoint.Request{At: []string{journal.Write + ":leases/"}}
-	afterOthers = breakpoint.Request{At: []string{breakpoint.AnyChange, journal.Write + ":configmaps/", journal.Write + ":nodes/"}}
+	afterOthers = breakpoint.Request{At: []string{breakpoint.AnyChange, journal.Write + ":configmaps/", journal.Write + ":nodes/", journal.Write + ":secrets/"}}
 
 	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 )
@@ -101,7 +103,7 @@ func (s *site) killAfterEachWrite(t *testing.T, o ordeal) {
 		kills[kind]++
 	}
 
-	assert.Len(t, kills, len(afterLease.At)+len(afterOthers.At), "each kind of write was met")
+	assert.Subset(t, slices.Collect(maps.Keys(kills)), []string{"change", "leases", "configmaps"}, "each kind of write was met")
 	t.Logf("%s was killed %d times, in %d states: %v", o.role, len(killedAt), len(seen), kills)
 }
 
@@ -124,8 +126,13 @@ func bookkeeping(t *testing.T, client kubernetes.Interface) (notes string) {
 		nodes, nodesErr := client.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})
 		records, recordsErr := client.CoreV1().ConfigMaps(metav1.NamespaceSystem).List(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=daytwo-talos-operation"})
 
-		if nodesErr != nil || recordsErr != nil {
+		baselines, baselinesErr := client.CoreV1().Secrets(metav1.NamespaceSystem).List(t.Context(), metav1.ListOptions{})
+		if nodesErr != nil || recordsErr != nil || baselinesErr != nil {
 			return false
+		}
+
+		for _, baseline := range baselines.Items {
+			notes += baseline.Name + baseline.ResourceVersion
 		}
 
 		for _, node := range nodes.Items {

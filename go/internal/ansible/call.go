@@ -6,18 +6,23 @@ import (
 
 	"daytwo.talos/internal/base/progress"
 	"daytwo.talos/internal/base/remedy"
+	"daytwo.talos/internal/base/vault"
 )
 
 // Call is one run of a module. Its methods are safe for concurrent use.
 type Call struct {
 	// Check is true in check mode, in which nothing may be written anywhere.
 	Check bool
+	// Diff is true if differences are to be shown, for a module that takes time to find them.
+	Diff bool
 	// Tracker holds changed, findings and steps, and shows progress.
 	Tracker *progress.Tracker
 	// Caller is the role that runs the module, if one of ours does.
 	Caller remedy.Caller
 	// InventoryTalosconfig says that the talosconfig is the one that the inventory names.
 	InventoryTalosconfig bool
+	// Vault holds the run's Ansible Vault passwords.
+	Vault vault.Keyring
 
 	given   map[string]bool
 	secrets masker

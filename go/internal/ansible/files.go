@@ -22,17 +22,19 @@ func (c *Call) supplyFiles(files map[string]text.Supplied) {
 	text.Supply(files)
 
 	for _, file := range files {
-		decoded, err := text.Decode(file.Content, text.MachineConfig)
-		if !file.Vaulted || err != nil {
-			continue
+		if decoded, err := text.Decode(file.Content, text.MachineConfig); file.Vaulted && err == nil {
+			c.MaskDecrypted(decoded)
 		}
+	}
+}
 
-		c.secrets.add(string(decoded))
+// MaskDecrypted is Mask for a file that was encrypted. All of its values are also hidden wherever configs are compared.
+func (c *Call) MaskDecrypted(decoded []byte) {
+	c.secrets.add(string(decoded))
 
-		decoder := yaml.NewDecoder(bytes.NewReader(decoded))
-		for document := (yaml.Node{}); decoder.Decode(&document) == nil; document = (yaml.Node{}) {
-			c.maskVaultedValues(&document)
-		}
+	decoder := yaml.NewDecoder(bytes.NewReader(decoded))
+	for document := (yaml.Node{}); decoder.Decode(&document) == nil; document = (yaml.Node{}) {
+		c.maskVaultedValues(&document)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/remedy"
 	"daytwo.talos/internal/base/text"
+	"daytwo.talos/internal/base/vault"
 )
 
 // request is an arguments file: the task's options, Ansible's own keys, and those of our action plugin.
@@ -32,6 +33,8 @@ type request struct {
 	Host host `json:"_daytwo_host"`
 	// Files are the input files that the action plugin looked for, by their paths as given.
 	Files map[string]text.Supplied `json:"_daytwo_files"`
+	// Vault holds the run's passwords, if the arguments came on stdin.
+	Vault vault.Keyring `json:"_daytwo_vault"`
 	// Caller is set inside our roles.
 	Caller remedy.Caller `json:"_daytwo_caller"`
 	// Brief asks for only the progress that an operator follows a roll by.
@@ -84,6 +87,7 @@ func (r request) module(modules Registry, program string) (Definition, error) {
 // options decodes the task's arguments, completed from its host.
 func (r request) options(module Definition, call *Call) (opts any, err error) {
 	call.supplyFiles(r.Files)
+	call.Vault, call.Diff = r.Vault, r.Diff
 
 	arguments := r.argumentsFor(module)
 

@@ -32,6 +32,8 @@ type Node struct {
 	SecureBoot bool
 	// Schematic is empty for an image that no Image Factory built.
 	Schematic string
+	// SchematicText is the schematic itself, if the image has it. It can hold secrets.
+	SchematicText string
 	// Factory is the host of the factory that built the image, if the image says so.
 	Factory    string
 	Extensions []Extension
@@ -180,7 +182,7 @@ func (n *Node) readImage(ctx context.Context, api talos.Node) error {
 	for _, layer := range layers {
 		switch metadata := layer.TypedSpec().Metadata; metadata.Name {
 		case "schematic":
-			n.Schematic = metadata.Version
+			n.Schematic, n.SchematicText = metadata.Version, metadata.ExtraInfo
 
 			if match := factoryInAuthor.FindStringSubmatch(metadata.Author); match != nil {
 				n.Factory = match[1]

@@ -1,6 +1,7 @@
 package labtest
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -62,4 +63,15 @@ func (c *Configs) Write(t testing.TB, role string, patches ...string) string {
 	out := StartProcess(t, nil, "talosctl", append(args, "-t", role, "-o", path)...).Wait(t)
 	require.Zero(t, out.Code, out.String())
 	return path
+}
+
+// Describe is a cluster.yaml for the lab's machines, with cp1 as the endpoint and the lab's own Image Factory.
+func (l *Lab) Describe(t testing.TB, talos string) string {
+	t.Helper()
+	text := fmt.Sprintf("format: 1\nname: lab\nendpoint: https://%s:6443\ntalos: %s\nkubernetes: v1.32.0\nfactory: %s\ndefaults: {disk: /dev/sda}\nnodes:\n",
+		l.Node(t, "cp1"), talos, l.Factory(t))
+	for _, node := range l.Nodes(t) {
+		text += fmt.Sprintf("  %s: {address: %s, role: %s}\n", node.Name, node.IP, node.Role)
+	}
+	return text
 }

@@ -173,6 +173,14 @@ func (l *Lab) VIP(t testing.TB) string {
 	return strings.TrimSpace(string(address))
 }
 
+// Factory is the URL of the lab's Image Factory.
+func (l *Lab) Factory(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile(l.files.Factory())
+	require.NoError(t, err)
+	return strings.TrimSpace(string(text))
+}
+
 // TalosconfigFor returns a talosconfig that is reader, operator, backup, expired or foreign (of another cluster).
 func (l *Lab) TalosconfigFor(kind string) string { return l.files.TalosconfigFor(kind) }
 

@@ -11,6 +11,8 @@ etcd_backup_talosconfig_content: "{{ talosconfig_content | default('') }}"
 etcd_backup_endpoints: "{{ talos_endpoints | default([]) }}"
 etcd_backup_cluster_name: "{{ talos_cluster_name | default('') }}"
 etcd_backup_connect_timeout: 1m
+etcd_backup_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+etcd_backup_cluster_data: "{{ talos_cluster_data | default('') }}"
 etcd_backup_context: "{{ talos_context | default('') }}"
 etcd_backup_accept: "{{ talos_accept | default([]) }}"
 etcd_backup_refuse: "{{ talos_refuse | default([]) }}"

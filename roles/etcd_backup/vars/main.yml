@@ -15,6 +15,8 @@ __etcd_backup_settings:
     endpoints: "{{ etcd_backup_endpoints }}"
     cluster_name: "{{ etcd_backup_cluster_name }}"
     connect_timeout: "{{ etcd_backup_connect_timeout }}"
+    cluster_dir: "{{ etcd_backup_cluster_dir }}"
+    cluster_data: "{{ etcd_backup_cluster_data }}"
     talos_context: "{{ etcd_backup_context }}"
   policy:
     accept: "{{ etcd_backup_accept }}"

@@ -14,6 +14,8 @@ etcd_recover_endpoints: "{{ talos_endpoints | default([]) }}"
 etcd_recover_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 etcd_recover_cluster_name: "{{ talos_cluster_name | default('') }}"
 etcd_recover_connect_timeout: 1m
+etcd_recover_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+etcd_recover_cluster_data: "{{ talos_cluster_data | default('') }}"
 etcd_recover_context: "{{ talos_context | default('') }}"
 etcd_recover_kubeconfig: "{{ kubeconfig | default('') }}"
 etcd_recover_kube_context: "{{ kube_context | default('') }}"

@@ -21,6 +21,8 @@ __etcd_recover_settings:
     kubeconfig_content: "{{ etcd_recover_kubeconfig_content }}"
     cluster_name: "{{ etcd_recover_cluster_name }}"
     connect_timeout: "{{ etcd_recover_connect_timeout }}"
+    cluster_dir: "{{ etcd_recover_cluster_dir }}"
+    cluster_data: "{{ etcd_recover_cluster_data }}"
     talos_context: "{{ etcd_recover_context }}"
     kubeconfig: "{{ etcd_recover_kubeconfig }}"
     kube_context: "{{ etcd_recover_kube_context }}"

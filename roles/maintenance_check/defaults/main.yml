@@ -15,6 +15,8 @@ maintenance_check_endpoints: "{{ talos_endpoints | default([]) }}"
 maintenance_check_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 maintenance_check_cluster_name: "{{ talos_cluster_name | default('') }}"
 maintenance_check_connect_timeout: 10s
+maintenance_check_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+maintenance_check_cluster_data: "{{ talos_cluster_data | default('') }}"
 maintenance_check_context: "{{ talos_context | default('') }}"
 maintenance_check_kubeconfig: "{{ kubeconfig | default('') }}"
 maintenance_check_kube_context: "{{ kube_context | default('') }}"

@@ -21,6 +21,8 @@ __maintenance_check_settings:
     kubeconfig_content: "{{ maintenance_check_kubeconfig_content }}"
     cluster_name: "{{ maintenance_check_cluster_name }}"
     connect_timeout: "{{ maintenance_check_connect_timeout }}"
+    cluster_dir: "{{ maintenance_check_cluster_dir }}"
+    cluster_data: "{{ maintenance_check_cluster_data }}"
     talos_context: "{{ maintenance_check_context }}"
     kubeconfig: "{{ maintenance_check_kubeconfig }}"
     kube_context: "{{ maintenance_check_kube_context }}"

@@ -11,6 +11,8 @@ remove_node_endpoints: "{{ talos_endpoints | default([]) }}"
 remove_node_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 remove_node_cluster_name: "{{ talos_cluster_name | default('') }}"
 remove_node_connect_timeout: 1m
+remove_node_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+remove_node_cluster_data: "{{ talos_cluster_data | default('') }}"
 remove_node_context: "{{ talos_context | default('') }}"
 remove_node_kubeconfig: "{{ kubeconfig | default('') }}"
 remove_node_kube_context: "{{ kube_context | default('') }}"

@@ -9,7 +9,7 @@
     nodes: "{{ __roll_plan.removals[roll_wave.nodes[0]].node }}"
     drain_only: "{{ __roll_drain_only | default(false) }}"
   module_defaults:
-    daytwo.talos.talos_remove_node: "{{ roll_settings.take_out }}"
+    daytwo.talos.talos_remove_node: "{{ __roll_own.take_out }}"
   register: remove_node_result
 
 - name: Add the earlier waves to the result
@@ -18,7 +18,7 @@
     __remove_node_earlier: "{{ __remove_node_so_far }}"
   vars:
     __remove_node_so_far:
-      nodes: "{{ __remove_node_earlier.nodes + remove_node_result.nodes }}"
+      nodes: "{{ __remove_node_earlier.nodes | default([]) + remove_node_result.nodes }}"
       steps: "{{ __remove_node_earlier.steps | default([]) + remove_node_result.steps }}"
       findings: "{{ __remove_node_earlier.findings | default([]) + remove_node_result.findings }}"
       members_before: "{{ __remove_node_earlier.members_before | default(remove_node_result.members_before) }}"

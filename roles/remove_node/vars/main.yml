@@ -17,6 +17,8 @@ __remove_node_settings:
     kubeconfig_content: "{{ remove_node_kubeconfig_content }}"
     cluster_name: "{{ remove_node_cluster_name }}"
     connect_timeout: "{{ remove_node_connect_timeout }}"
+    cluster_dir: "{{ remove_node_cluster_dir }}"
+    cluster_data: "{{ remove_node_cluster_data }}"
     talos_context: "{{ remove_node_context }}"
     kubeconfig: "{{ remove_node_kubeconfig }}"
     kube_context: "{{ remove_node_kube_context }}"

@@ -31,6 +31,8 @@ replace_node_endpoints: "{{ talos_endpoints | default([]) }}"
 replace_node_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 replace_node_cluster_name: "{{ talos_cluster_name | default('') }}"
 replace_node_connect_timeout: 1m
+replace_node_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+replace_node_cluster_data: "{{ talos_cluster_data | default('') }}"
 replace_node_context: "{{ talos_context | default('') }}"
 replace_node_kubeconfig: "{{ kubeconfig | default('') }}"
 replace_node_kube_context: "{{ kube_context | default('') }}"

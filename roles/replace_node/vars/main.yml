@@ -38,6 +38,8 @@ __replace_node_settings:
     kubeconfig_content: "{{ replace_node_kubeconfig_content }}"
     cluster_name: "{{ replace_node_cluster_name }}"
     connect_timeout: "{{ replace_node_connect_timeout }}"
+    cluster_dir: "{{ replace_node_cluster_dir }}"
+    cluster_data: "{{ replace_node_cluster_data }}"
     talos_context: "{{ replace_node_context }}"
     kubeconfig: "{{ replace_node_kubeconfig }}"
     kube_context: "{{ replace_node_kube_context }}"

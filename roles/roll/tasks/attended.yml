@@ -12,9 +12,14 @@
       ansible.builtin.include_tasks: window.yml
       when: __roll_schedule.window | length > 0
 
+    # There is no lock to take before this, and the plan that it leaves is of a running cluster.
+    - name: Make the cluster
+      ansible.builtin.include_tasks: "{{ __roll_tasks }}/create.yml"
+      when: __roll_plan.new_cluster | default(false) and not (ansible_check_mode or __roll_paused)
+
     - name: "{{ 'Check the gates, as the real run would' if ansible_check_mode else 'Work under the lock' }}"
       ansible.builtin.include_tasks: "{{ 'baseline.yml' if ansible_check_mode else 'locked.yml' }}"
-      when: ansible_check_mode or not __roll_paused
+      when: (ansible_check_mode or not __roll_paused) and not __roll_plan.new_cluster | default(false)
 
 - name: Do what needs no wave
   ansible.builtin.include_tasks: "{{ __roll_tasks }}/after.yml"

@@ -30,7 +30,8 @@
     # The default is for older ansible-core, which evaluates this name again with no host for each import below it.
     - name: Follow the plan
       ansible.builtin.include_tasks: >-
-        {{ 'locked.yml' if __roll_plan.pending | default(false) and not (__roll_start.attended or ansible_check_mode) else 'attended.yml' }}
+        {{ 'locked.yml' if __roll_plan.pending | default(false) and
+           not (__roll_start.attended or ansible_check_mode or __roll_plan.new_cluster | default(false)) else 'attended.yml' }}
       when: not __roll_start.idle
 
     - name: Sum up

@@ -22,6 +22,8 @@ rolling_config_endpoints: "{{ talos_endpoints | default([]) }}"
 rolling_config_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 rolling_config_cluster_name: "{{ talos_cluster_name | default('') }}"
 rolling_config_connect_timeout: 1m
+rolling_config_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+rolling_config_cluster_data: "{{ talos_cluster_data | default('') }}"
 rolling_config_context: "{{ talos_context | default('') }}"
 rolling_config_kubeconfig: "{{ kubeconfig | default('') }}"
 rolling_config_kube_context: "{{ kube_context | default('') }}"

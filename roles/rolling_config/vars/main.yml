@@ -27,6 +27,8 @@ __rolling_config_settings:
     kubeconfig_content: "{{ rolling_config_kubeconfig_content }}"
     cluster_name: "{{ rolling_config_cluster_name }}"
     connect_timeout: "{{ rolling_config_connect_timeout }}"
+    cluster_dir: "{{ rolling_config_cluster_dir }}"
+    cluster_data: "{{ rolling_config_cluster_data }}"
     talos_context: "{{ rolling_config_context }}"
     kubeconfig: "{{ rolling_config_kubeconfig }}"
     kube_context: "{{ rolling_config_kube_context }}"

@@ -7,6 +7,8 @@ rolling_reboot_endpoints: "{{ talos_endpoints | default([]) }}"
 rolling_reboot_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 rolling_reboot_cluster_name: "{{ talos_cluster_name | default('') }}"
 rolling_reboot_connect_timeout: 1m
+rolling_reboot_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+rolling_reboot_cluster_data: "{{ talos_cluster_data | default('') }}"
 rolling_reboot_context: "{{ talos_context | default('') }}"
 rolling_reboot_kubeconfig: "{{ kubeconfig | default('') }}"
 rolling_reboot_kube_context: "{{ kube_context | default('') }}"

@@ -56,6 +56,18 @@ argument_specs:
           - Seconds, or a duration such as V(90s) or V(10m).
         type: str
         default: 1m
+      rolling_reboot_cluster_dir:
+        description:
+          - A cluster folder. Unless a talosconfig is given, one is issued in memory from its secrets, for its control plane nodes.
+          - Where it is not set, C(talos_cluster_dir) applies.
+        type: str
+        version_added: 0.2.0
+      rolling_reboot_cluster_data:
+        description:
+          - What C(cluster.yaml) holds, or a part of it, as a dictionary. It outranks the file.
+          - Where it is not set, C(talos_cluster_data) applies.
+        type: raw
+        version_added: 0.2.0
       rolling_reboot_context:
         description:
           - The talosconfig's context. The default is its current one.

@@ -11,6 +11,8 @@ __rolling_reboot_settings:
     kubeconfig_content: "{{ rolling_reboot_kubeconfig_content }}"
     cluster_name: "{{ rolling_reboot_cluster_name }}"
     connect_timeout: "{{ rolling_reboot_connect_timeout }}"
+    cluster_dir: "{{ rolling_reboot_cluster_dir }}"
+    cluster_data: "{{ rolling_reboot_cluster_data }}"
     talos_context: "{{ rolling_reboot_context }}"
     kubeconfig: "{{ rolling_reboot_kubeconfig }}"
     kube_context: "{{ rolling_reboot_kube_context }}"

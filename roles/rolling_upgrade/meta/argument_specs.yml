@@ -23,25 +23,6 @@ argument_specs:
           - The Talos version, such as V(v1.9.6). Given alone, each node keeps its schematic, platform, Secure Boot signing and registry.
           - Where it is not set, C(talos_version) applies.
         type: str
-      rolling_upgrade_image:
-        description:
-          - The installer image for every node, instead of each node's own. Its tag gives the version; without a tag it gets that of C(rolling_upgrade_version).
-          - Where it is not set, C(installer_image) applies.
-          - Each host that stands for a node may have its own.
-        type: str
-      rolling_upgrade_images:
-        description:
-          - Installer images for single nodes, by address or name.
-        type: dict
-      rolling_upgrade_schematic:
-        description:
-          - An Image Factory schematic to change to.
-          - Each host that stands for a node may have its own.
-        type: str
-      rolling_upgrade_factory:
-        description:
-          - A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from.
-        type: str
       rolling_upgrade_via:
         description:
           - The versions to pass through, one for each minor on the way. The default is the last patch of each that this release knows. One of the starting minor is a hop too.
@@ -74,6 +55,63 @@ argument_specs:
           - Whether to roll back the nodes of a wave that fails to come up or fails its gates. The run fails either way.
         type: bool
         default: false
+      rolling_upgrade_image:
+        description:
+          - The installer image for every node, instead of each node's own. Its tag gives the version; without a tag it gets that of C(rolling_upgrade_version).
+          - Where it is not set, C(installer_image) applies.
+          - Each host that stands for a node may have its own.
+        type: str
+      rolling_upgrade_images:
+        description:
+          - Installer images for single nodes, by address or name.
+        type: dict
+      rolling_upgrade_schematic:
+        description:
+          - An Image Factory schematic to change to.
+          - Each host that stands for a node may have its own.
+        type: str
+      rolling_upgrade_extensions:
+        description:
+          - All the extensions that a node is to have, such as V(iscsi-tools), in any order. It keeps the rest of its schematic. An empty list means none, and left out it keeps its own.
+          - Each host that stands for a node may have its own.
+        type: list
+        elements: str
+        version_added: 0.2.0
+      rolling_upgrade_pool_extensions:
+        description:
+          - By label selector, the extensions of the nodes that it matches. They replace C(rolling_upgrade_extensions), C(rolling_upgrade_schematic) and C(rolling_upgrade_image) there.
+        type: dict
+        version_added: 0.2.0
+      rolling_upgrade_node_extensions:
+        description:
+          - The same for single nodes, by address or name. They outrank a pool's.
+        type: dict
+        version_added: 0.2.0
+      rolling_upgrade_factory:
+        description:
+          - A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from.
+        type: str
+      rolling_upgrade_factory_url:
+        description:
+          - Where the controller reaches the factory's API, if the C(factory) only mirrors its images.
+        type: str
+        version_added: 0.2.0
+      rolling_upgrade_factory_ca:
+        description:
+          - Certificates in PEM to trust for the factory's API, besides the system's. Read a file with the C(file) lookup.
+        type: str
+        version_added: 0.2.0
+      rolling_upgrade_factory_username:
+        description:
+          - The user of a factory with authentication. Nodes take their own credentials from their configs.
+        type: str
+        version_added: 0.2.0
+      rolling_upgrade_factory_password:
+        description:
+          - That user's password, or with no user a bearer token. It needs a C(factory) or C(rolling_upgrade_factory_url).
+        type: raw
+        no_log: true
+        version_added: 0.2.0
       rolling_upgrade_talosconfig:
         description:
           - Path of the talosconfig. The default is the host's variable of that name, then E(TALOSCONFIG), then talosctl's own places.
@@ -109,6 +147,18 @@ argument_specs:
           - Seconds, or a duration such as V(90s) or V(10m).
         type: str
         default: 1m
+      rolling_upgrade_cluster_dir:
+        description:
+          - A cluster folder. Unless a talosconfig is given, one is issued in memory from its secrets, for its control plane nodes.
+          - Where it is not set, C(talos_cluster_dir) applies.
+        type: str
+        version_added: 0.2.0
+      rolling_upgrade_cluster_data:
+        description:
+          - What C(cluster.yaml) holds, or a part of it, as a dictionary. It outranks the file.
+          - Where it is not set, C(talos_cluster_data) applies.
+        type: raw
+        version_added: 0.2.0
       rolling_upgrade_context:
         description:
           - The talosconfig's context. The default is its current one.

@@ -5,11 +5,9 @@
   daytwo.talos.talos_upgrade:
     nodes: "{{ __roll_plan.nodes | map(attribute='name') }}"
     version: "{{ roll_settings.request.talos_version | default(__roll_request.version) }}"
-    image: "{{ __roll_request.image }}"
-    images: "{{ __roll_request.images }}"
-    schematic: "{{ __roll_request.schematic }}"
-    factory: "{{ __roll_request.factory }}"
     hosts: "{{ __roll_hosts }}"
     update_install_image: true
     uncordon: false
+  module_defaults:
+    daytwo.talos.talos_upgrade: "{{ __roll_own.installer }}"
   when: __roll_request.update_install_image | bool and not (ansible_check_mode and __roll_plan.hops | length > 0)

@@ -4,16 +4,24 @@ __rolling_upgrade_settings:
   role: rolling_upgrade
   request:
     version: "{{ rolling_upgrade_version }}"
-    image: "{{ rolling_upgrade_image }}"
-    images: "{{ rolling_upgrade_images }}"
-    schematic: "{{ rolling_upgrade_schematic }}"
-    factory: "{{ rolling_upgrade_factory }}"
     via: "{{ rolling_upgrade_via }}"
     api: "{{ rolling_upgrade_api }}"
     stage: "{{ rolling_upgrade_stage }}"
     update_install_image: "{{ rolling_upgrade_update_install_image }}"
     reboot_mode: "{{ rolling_upgrade_reboot_mode }}"
     rollback: "{{ rolling_upgrade_rollback }}"
+  installer:
+    image: "{{ rolling_upgrade_image }}"
+    images: "{{ rolling_upgrade_images }}"
+    schematic: "{{ rolling_upgrade_schematic }}"
+    extensions: "{{ rolling_upgrade_extensions }}"
+    pool_extensions: "{{ rolling_upgrade_pool_extensions }}"
+    node_extensions: "{{ rolling_upgrade_node_extensions }}"
+    factory: "{{ rolling_upgrade_factory }}"
+    factory_url: "{{ rolling_upgrade_factory_url }}"
+    factory_ca: "{{ rolling_upgrade_factory_ca }}"
+    factory_username: "{{ rolling_upgrade_factory_username }}"
+    factory_password: "{{ rolling_upgrade_factory_password }}"
   access:
     talosconfig: "{{ rolling_upgrade_talosconfig }}"
     talosconfig_content: "{{ rolling_upgrade_talosconfig_content }}"
@@ -21,6 +29,8 @@ __rolling_upgrade_settings:
     kubeconfig_content: "{{ rolling_upgrade_kubeconfig_content }}"
     cluster_name: "{{ rolling_upgrade_cluster_name }}"
     connect_timeout: "{{ rolling_upgrade_connect_timeout }}"
+    cluster_dir: "{{ rolling_upgrade_cluster_dir }}"
+    cluster_data: "{{ rolling_upgrade_cluster_data }}"
     talos_context: "{{ rolling_upgrade_context }}"
     kubeconfig: "{{ rolling_upgrade_kubeconfig }}"
     kube_context: "{{ rolling_upgrade_kube_context }}"
@@ -62,3 +72,4 @@ __rolling_upgrade_settings:
   host:
     image: "{{ rolling_upgrade_image }}"
     schematic: "{{ rolling_upgrade_schematic }}"
+    extensions: "{{ rolling_upgrade_extensions }}"

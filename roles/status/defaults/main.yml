@@ -6,6 +6,8 @@ status_endpoints: "{{ talos_endpoints | default([]) }}"
 status_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 status_cluster_name: "{{ talos_cluster_name | default('') }}"
 status_connect_timeout: 20s
+status_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+status_cluster_data: "{{ talos_cluster_data | default('') }}"
 status_context: "{{ talos_context | default('') }}"
 status_kubeconfig: "{{ kubeconfig | default('') }}"
 status_kube_context: "{{ kube_context | default('') }}"

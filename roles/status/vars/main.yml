@@ -9,6 +9,8 @@ __status_settings:
     kubeconfig_content: "{{ status_kubeconfig_content }}"
     cluster_name: "{{ status_cluster_name }}"
     connect_timeout: "{{ status_connect_timeout }}"
+    cluster_dir: "{{ status_cluster_dir }}"
+    cluster_data: "{{ status_cluster_data }}"
     talos_context: "{{ status_context }}"
     kubeconfig: "{{ status_kubeconfig }}"
     kube_context: "{{ status_kube_context }}"

@@ -10,6 +10,8 @@ upgrade_cluster_endpoints: "{{ talos_endpoints | default([]) }}"
 upgrade_cluster_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 upgrade_cluster_cluster_name: "{{ talos_cluster_name | default('') }}"
 upgrade_cluster_connect_timeout: 1m
+upgrade_cluster_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+upgrade_cluster_cluster_data: "{{ talos_cluster_data | default('') }}"
 upgrade_cluster_context: "{{ talos_context | default('') }}"
 upgrade_cluster_kubeconfig: "{{ kubeconfig | default('') }}"
 upgrade_cluster_kube_context: "{{ kube_context | default('') }}"

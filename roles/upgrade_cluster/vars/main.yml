@@ -14,6 +14,8 @@ __upgrade_cluster_settings:
     kubeconfig_content: "{{ upgrade_cluster_kubeconfig_content }}"
     cluster_name: "{{ upgrade_cluster_cluster_name }}"
     connect_timeout: "{{ upgrade_cluster_connect_timeout }}"
+    cluster_dir: "{{ upgrade_cluster_cluster_dir }}"
+    cluster_data: "{{ upgrade_cluster_cluster_data }}"
     talos_context: "{{ upgrade_cluster_context }}"
     kubeconfig: "{{ upgrade_cluster_kubeconfig }}"
     kube_context: "{{ upgrade_cluster_kube_context }}"
@@ -43,16 +45,24 @@ __upgrade_cluster_settings:
     rolling_upgrade:
       request:
         version: "{{ rolling_upgrade_version | default(talos_version | default('')) }}"
-        image: "{{ rolling_upgrade_image | default(installer_image | default('')) }}"
-        images: "{{ rolling_upgrade_images | default({}) }}"
-        schematic: "{{ rolling_upgrade_schematic | default('') }}"
-        factory: "{{ rolling_upgrade_factory | default('') }}"
         via: "{{ rolling_upgrade_via | default([]) }}"
         api: "{{ rolling_upgrade_api | default('auto') }}"
         stage: "{{ rolling_upgrade_stage | default('') }}"
         update_install_image: "{{ rolling_upgrade_update_install_image | default(false) }}"
         reboot_mode: "{{ rolling_upgrade_reboot_mode | default('default') }}"
         rollback: "{{ rolling_upgrade_rollback | default(false) }}"
+      installer:
+        image: "{{ rolling_upgrade_image | default(installer_image | default('')) }}"
+        images: "{{ rolling_upgrade_images | default({}) }}"
+        schematic: "{{ rolling_upgrade_schematic | default('') }}"
+        extensions: "{{ rolling_upgrade_extensions | default([]) }}"
+        pool_extensions: "{{ rolling_upgrade_pool_extensions | default({}) }}"
+        node_extensions: "{{ rolling_upgrade_node_extensions | default({}) }}"
+        factory: "{{ rolling_upgrade_factory | default('') }}"
+        factory_url: "{{ rolling_upgrade_factory_url | default('') }}"
+        factory_ca: "{{ rolling_upgrade_factory_ca | default('') }}"
+        factory_username: "{{ rolling_upgrade_factory_username | default('') }}"
+        factory_password: "{{ rolling_upgrade_factory_password | default('') }}"
       access:
         talosconfig: "{{ rolling_upgrade_talosconfig | default(talosconfig | default('')) }}"
         talosconfig_content: "{{ rolling_upgrade_talosconfig_content | default(talosconfig_content | default('')) }}"
@@ -60,6 +70,8 @@ __upgrade_cluster_settings:
         kubeconfig_content: "{{ rolling_upgrade_kubeconfig_content | default(kubeconfig_content | default('')) }}"
         cluster_name: "{{ rolling_upgrade_cluster_name | default(talos_cluster_name | default('')) }}"
         connect_timeout: "{{ rolling_upgrade_connect_timeout | default('1m') }}"
+        cluster_dir: "{{ rolling_upgrade_cluster_dir | default(talos_cluster_dir | default('')) }}"
+        cluster_data: "{{ rolling_upgrade_cluster_data | default(talos_cluster_data | default('')) }}"
         talos_context: "{{ rolling_upgrade_context | default(talos_context | default('')) }}"
         kubeconfig: "{{ rolling_upgrade_kubeconfig | default(kubeconfig | default('')) }}"
         kube_context: "{{ rolling_upgrade_kube_context | default(kube_context | default('')) }}"
@@ -101,6 +113,7 @@ __upgrade_cluster_settings:
       host:
         image: "{{ rolling_upgrade_image | default(installer_image | default('')) }}"
         schematic: "{{ rolling_upgrade_schematic | default('') }}"
+        extensions: "{{ rolling_upgrade_extensions | default([]) }}"
     upgrade_kubernetes:
       request:
         version: "{{ upgrade_kubernetes_version | default(kubernetes_version | default('')) }}"
@@ -125,6 +138,8 @@ __upgrade_cluster_settings:
         kubeconfig_content: "{{ upgrade_kubernetes_kubeconfig_content | default(kubeconfig_content | default('')) }}"
         cluster_name: "{{ upgrade_kubernetes_cluster_name | default(talos_cluster_name | default('')) }}"
         connect_timeout: "{{ upgrade_kubernetes_connect_timeout | default('1m') }}"
+        cluster_dir: "{{ upgrade_kubernetes_cluster_dir | default(talos_cluster_dir | default('')) }}"
+        cluster_data: "{{ upgrade_kubernetes_cluster_data | default(talos_cluster_data | default('')) }}"
         talos_context: "{{ upgrade_kubernetes_context | default(talos_context | default('')) }}"
         kubeconfig: "{{ upgrade_kubernetes_kubeconfig | default(kubeconfig | default('')) }}"
         kube_context: "{{ upgrade_kubernetes_kube_context | default(kube_context | default('')) }}"

@@ -21,6 +21,8 @@ upgrade_kubernetes_endpoints: "{{ talos_endpoints | default([]) }}"
 upgrade_kubernetes_kubeconfig_content: "{{ kubeconfig_content | default('') }}"
 upgrade_kubernetes_cluster_name: "{{ talos_cluster_name | default('') }}"
 upgrade_kubernetes_connect_timeout: 1m
+upgrade_kubernetes_cluster_dir: "{{ talos_cluster_dir | default('') }}"
+upgrade_kubernetes_cluster_data: "{{ talos_cluster_data | default('') }}"
 upgrade_kubernetes_context: "{{ talos_context | default('') }}"
 upgrade_kubernetes_kubeconfig: "{{ kubeconfig | default('') }}"
 upgrade_kubernetes_kube_context: "{{ kube_context | default('') }}"

@@ -1,7 +1,7 @@
 ---
 - name: Upgrade Kubernetes to {{ roll_wave.version }}
   daytwo.talos.talos_k8s_upgrade:
-    skip: "{{ __roll_selection.skip }}"
+    skip: "{{ roll_wave.options.skip | default(__roll_selection.skip) }}"
     gates: "{{ __roll_gating.gates }}"
     health_timeout: "{{ __roll_gating.timeout }}"
   module_defaults:

@@ -25,6 +25,8 @@ __upgrade_kubernetes_settings:
     kubeconfig_content: "{{ upgrade_kubernetes_kubeconfig_content }}"
     cluster_name: "{{ upgrade_kubernetes_cluster_name }}"
     connect_timeout: "{{ upgrade_kubernetes_connect_timeout }}"
+    cluster_dir: "{{ upgrade_kubernetes_cluster_dir }}"
+    cluster_data: "{{ upgrade_kubernetes_cluster_data }}"
     talos_context: "{{ upgrade_kubernetes_context }}"
     kubeconfig: "{{ upgrade_kubernetes_kubeconfig }}"
     kube_context: "{{ upgrade_kubernetes_kube_context }}"

@@ -23,6 +23,8 @@ type sharedAccess struct {
 	KubeconfigContent  string        `option:"kubeconfig_content" secret:"true" doc:"The kubeconfig itself, instead of a path."`
 	ClusterName        string        `option:"cluster_name" added:"0.2.0" doc:"The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done. The default is the variable C(talos_cluster_name)."`
 	ConnectTimeout     time.Duration `option:"connect_timeout" doc:"How long to wait for an API that does not answer at all. The default is a minute, and 10 seconds in modules that only report. Bad credentials never wait."`
+	ClusterDir         string        `option:"cluster_dir" path:"true" file:"folder" added:"0.2.0" doc:"A cluster folder. Unless a talosconfig is given, one is issued in memory from its secrets, for its control plane nodes. The default is the variable C(talos_cluster_dir)."`
+	ClusterData        any           `option:"cluster_data" added:"0.2.0" doc:"What C(cluster.yaml) holds, or a part of it, as a dictionary. It outranks the file. The default is the variable C(talos_cluster_data)."`
 
 	// noWait is set by a module that is to answer at once in a real run too.
 	noWait bool
@@ -51,8 +53,9 @@ func (a sharedAccess) connectTimeout() time.Duration {
 }
 
 func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions kube.Options) (*cluster.Cluster, error) {
-	if a.Talosconfig != "" && a.TalosconfigContent != "" {
-		return nil, finding.Failf(finding.InvalidArgument, "give talosconfig or talosconfig_content, not both")
+	talosOptions, ofFolder, err := a.talosOptions(call, talosContext)
+	if err != nil {
+		return nil, err
 	}
 
 	if kubeOptions.Path != "" && a.KubeconfigContent != "" {
@@ -60,13 +63,10 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 	}
 
 	connected, err := cluster.Open(cluster.Options{
-		Talos: talos.Options{
-			Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext, Endpoints: a.Endpoints, ConnectTimeout: a.connectTimeout(),
-			NoWait: call.Check || a.noWait,
-		},
-		Kube: kubeOptions, ReadAhead: a.readAhead,
-		// The inventory chose the cluster, whatever the shell was last pointed at.
-		KubeMayBeForeign: call.InventoryTalosconfig && !kubeOptions.Explicit(),
+		Talos: talosOptions,
+		Kube:  kubeOptions, ReadAhead: a.readAhead,
+		// The inventory or the folder chose the cluster, whatever the shell was last pointed at.
+		KubeMayBeForeign: (call.InventoryTalosconfig || ofFolder) && !kubeOptions.Explicit(),
 		Mask:             call.Mask,
 		Judge: func(findings ...finding.Finding) error {
 			return call.Tracker.Judge("Nothing was changed.", findings...)
@@ -162,7 +162,7 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 
 // throughTalos keeps a talosconfig that the user named from losing to whatever ~/.kube/config points at.
 func (a kubeAccess) throughTalos(options kube.Options) bool {
-	return a.Talosconfig != "" || a.TalosconfigContent != "" || os.Getenv("TALOSCONFIG") != "" && !options.Given()
+	return a.Talosconfig != "" || a.TalosconfigContent != "" || os.Getenv("TALOSCONFIG") != "" && !options.Given() || a.ClusterDir != "" && !options.Explicit()
 }
 
 func (a kubeAccess) connectThroughTalos(ctx context.Context, call *ansible.Call, options kube.Options) (*kube.Client, error) {

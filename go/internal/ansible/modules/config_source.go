@@ -93,13 +93,19 @@ func (s configSources) sources() configure.Sources {
 type configChangeOptions struct {
 	configSources
 
-	Hosts      map[string]configSources `option:"hosts" added:"0.2.0" doc:"By node name, its own values for the options that give configs and patches. That node then gets nothing from the common ones."`
-	Mode       string                   `option:"mode" default:"auto" choices:"auto,no_reboot,no-reboot,reboot,staged,try" doc:"V(auto) reboots only if the change needs it, V(no_reboot) refuses such a change, and V(reboot) reboots after any change. V(staged) saves the config for the next boot. V(try) applies it until O(try_timeout) has passed."`
-	SafetyNet  bool                     `option:"safety_net" default:"true" doc:"Whether a change without a reboot is tried first, and confirmed only if the node stays reachable and no less healthy. Turn it off for a change that moves the node to another address."`
-	TryTimeout time.Duration            `option:"try_timeout" default:"90s" doc:"When the node reverts a config that was not confirmed. Someone else's trial is waited for about as long."`
-	SettleTime time.Duration            `option:"settle_time" default:"10s" doc:"How long the node must stay healthy before the config is confirmed. At most half of O(try_timeout) is used."`
-	BackupDir  string                   `option:"backup_dir" path:"true" doc:"A folder for a copy of each node's config before it changes. A copy has mode 0600, and works as the C(src) of M(daytwo.talos.talos_config)."`
-	TrackDrift bool                     `option:"track_drift" default:"true" doc:"Whether to look for live changes that a whole config would undo, and to keep the baseline for that."`
+	Hosts map[string]configSources `option:"hosts" added:"0.2.0" doc:"By node name, its own values for the options that give configs and patches. That node then gets nothing from the common ones."`
+	Mode  string                   `option:"mode" default:"auto" choices:"auto,no_reboot,no-reboot,reboot,staged,try" doc:"V(auto) reboots only if the change needs it, V(no_reboot) refuses such a change, and V(reboot) reboots after any change. V(staged) saves the config for the next boot. V(try) applies it until O(try_timeout) has passed."`
+
+	configSafetyOptions
+}
+
+// configSafetyOptions are how any change of config is made safe.
+type configSafetyOptions struct {
+	SafetyNet  bool          `option:"safety_net" default:"true" doc:"Whether a change without a reboot is tried first, and confirmed only if the node stays reachable and no less healthy. Turn it off for a change that moves the node to another address."`
+	TryTimeout time.Duration `option:"try_timeout" default:"90s" doc:"When the node reverts a config that was not confirmed. Someone else's trial is waited for about as long."`
+	SettleTime time.Duration `option:"settle_time" default:"10s" doc:"How long the node must stay healthy before the config is confirmed. At most half of O(try_timeout) is used."`
+	BackupDir  string        `option:"backup_dir" path:"true" doc:"A folder for a copy of each node's config before it changes. A copy has mode 0600, and works as the C(src) of M(daytwo.talos.talos_config)."`
+	TrackDrift bool          `option:"track_drift" default:"true" doc:"Whether to look for live changes that a whole config would undo, and to keep the baseline for that."`
 }
 
 // change checks what can be checked before a node is dialled. The whole config may be nil.
@@ -109,14 +115,20 @@ func (o configChangeOptions) change(whole *document.Config, check bool) (configu
 		layers.Hosts[name] = own.sources()
 	}
 
-	request := configure.Options{
-		Layers: layers, Mode: configure.Mode(strings.ReplaceAll(o.Mode, "-", "_")), Check: check,
-		SafetyNet: o.SafetyNet, TryTimeout: o.TryTimeout, SettleTime: o.SettleTime, BackupDir: o.BackupDir, TrackDrift: o.TrackDrift,
+	request, err := o.safely(check)
+	if request.Layers, request.Mode = layers, configure.Mode(strings.ReplaceAll(o.Mode, "-", "_")); err != nil {
+		return request, err
 	}
+
+	return request, layers.ReadCommon()
+}
+
+func (o configSafetyOptions) safely(check bool) (configure.Options, error) {
+	request := configure.Options{Check: check, SafetyNet: o.SafetyNet, TryTimeout: o.TryTimeout, SettleTime: o.SettleTime, BackupDir: o.BackupDir, TrackDrift: o.TrackDrift}
 
 	if o.TryTimeout < 2*time.Second {
 		return request, finding.Failf(finding.InvalidArgument, "try_timeout must be at least 2 seconds")
 	}
 
-	return request, layers.ReadCommon()
+	return request, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"daytwo.talos/internal/ansible"
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/client/tfplan"
 	"daytwo.talos/internal/k8s/forecast"
 	"daytwo.talos/internal/ops/replacement"
@@ -27,6 +28,10 @@ type terraformOptions struct {
 func (o terraformOptions) workspace(check bool) (*tfplan.Workspace, error) {
 	if o.TerraformDir == "" {
 		return nil, nil //nolint:nilnil // The caller makes the machine.
+	}
+
+	if len(o.TerraformReplace) == 0 {
+		return nil, finding.Failf(finding.InvalidArgument, "terraform_dir needs terraform_replace, the address of the machine's resource")
 	}
 
 	// The option is no list of words, since the key in an address can hold a comma.

@@ -45,6 +45,10 @@ var accessGroup = ansible.GroupOf[talosAccess](rolesettings.Access).
 	FallBack("kubeconfig_content", "kubeconfig_content").
 	FallBack("kube_context", "kube_context").
 	FallBack("cluster_name", "talos_cluster_name").
+	FallBack("cluster_dir", "talos_cluster_dir").
+	FallBack("cluster_data", "talos_cluster_data").
+	Doc("cluster_dir", "A cluster folder. Unless a talosconfig is given, one is issued in memory from its secrets, for its control plane nodes.").
+	Doc("cluster_data", "What C(cluster.yaml) holds, or a part of it, as a dictionary. It outranks the file.").
 	Doc("cluster_name", "The cluster's name, as in C(cluster.clusterName). Any other cluster is refused before anything is done.").
 	// The k8s_ modules take this group too, and their context is the Kubernetes one.
 	Edit("context", func(v *ansible.Variable) { v.Name = "talos_context" }).

@@ -20,7 +20,7 @@ var takeOutDrain = drainVariables.Edit("rules", untyped).Default("rules", "[]")
 // A removal or a replacement is always resumed, and saves etcd when it sees fit.
 var takeOutSchedule = scheduleGroup.Without("resume", "snapshot_dest").AddedIn(release020)
 
-var _ = declare(ansible.Role{
+var removeNode = declare(ansible.Role{
 	Name:    "remove_node",
 	Summary: "Take nodes out of a Talos cluster for good",
 	Description: []string{

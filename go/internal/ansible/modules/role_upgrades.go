@@ -25,14 +25,15 @@ var rollingUpgrade = declare(ansible.Role{
         rolling_upgrade_window: {days: [sat], start: "22:00", end: "04:00", timezone: Europe/Berlin}
 `,
 	Groups: []ansible.Group{
-		ansible.GroupOf[upgradePlanOptions](rolesettings.Request).Only("version", "image", "images", "schematic", "factory", "via", "api").
+		ansible.GroupOf[upgradePlanOptions](rolesettings.Request).Only("version", "via", "api").
 			With(ansible.GroupOf[upgradeOptions]("").Only("stage", "update_install_image", "reboot_mode")).
 			With(ansible.GroupOf[struct {
 				Rollback bool `option:"rollback" default:"false" doc:"Whether to roll back the nodes of a wave that fails to come up or fails its gates. The run fails either way."`
 			}]("")).
-			FallBack("version", "talos_version").
+			FallBack("version", "talos_version"),
+		ansible.GroupOf[installerOptions]("installer").Without("version", "hosts").
 			FallBack("image", "installer_image").
-			PerHost("image", "schematic"),
+			PerHost("image", "schematic", "extensions"),
 		accessGroup, selectionGroup, drainGroup, policyGroup, gatesGroup, scheduleGroup, hooksGroup, lockGroup,
 	},
 })

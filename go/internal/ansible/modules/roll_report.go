@@ -127,7 +127,9 @@ func (o *rollReportOptions) run(ctx context.Context, call *ansible.Call) (rollre
 // worthReading is false where the run never reached the cluster, or reached the wrong one.
 func (o *rollReportOptions) worthReading(call *ansible.Call, run rollreport.Run) bool {
 	hasAccess := call.Caller.Role != "" || call.Given("talosconfig") || call.Given("talosconfig_content") || call.Given("endpoints") || call.Given("context")
-	if run.Failure == nil || !hasAccess {
+
+	// Without secrets of its own, a folder would be reported on with whatever talosconfig the shell has.
+	if run.Failure == nil || !hasAccess || o.ClusterDir != "" && !o.hasCredentials(call) {
 		return false
 	}
 

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/siderolabs/crypto/x509"
-
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/address"
 	"daytwo.talos/internal/base/finding"
@@ -165,13 +163,8 @@ func (o *configOptions) request(call *ansible.Call) (request configure.Options, 
 func (o *configOptions) applyFirst(ctx context.Context, call *ansible.Call, request configure.Options, result *configure.Result) (configured []string, err error) {
 	first := configure.FirstOptions{Check: call.Check}
 
-	for _, text := range o.CertFingerprints {
-		fingerprint, err := x509.ParseFingerprint(text)
-		if err != nil {
-			return nil, finding.Failf(finding.InvalidArgument, "cert_fingerprints: %q is not base64", text)
-		}
-
-		first.Fingerprints = append(first.Fingerprints, fingerprint)
+	if first.Fingerprints, err = parseFingerprints(o.CertFingerprints); err != nil {
+		return nil, err
 	}
 
 	for _, node := range o.Nodes {

@@ -66,35 +66,20 @@ func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configResto
 		return err
 	}
 
-	call.Tracker.Policy = configure.RestorePolicy(call.Tracker.Policy)
-	names := slices.Sorted(maps.Keys(previous))
-
-	// From here on no failure may lose the configs, which the caller has only in memory.
-	failAll := func(cause error) (err error) {
-		for _, name := range names {
-			err = errors.Join(err, configure.NotRestoredError(name, previous[name], configure.Options{Check: call.Check, BackupDir: opts.BackupDir}, cause))
+	result.Nodes, err = restoreConfigs(ctx, call, previous, opts.BackupDir, func() (*cluster.Cluster, configure.Options, error) {
+		request, err := opts.change(nil, call.Check)
+		if err == nil {
+			request.Maintenance, err = opts.maintenance(call, "talos_config_restore")
 		}
 
-		return err
-	}
+		if err != nil {
+			return nil, request, err
+		}
 
-	request, err := opts.change(nil, call.Check)
-	if err != nil {
-		return failAll(err)
-	}
+		connected, err := opts.connect(call)
 
-	if request.Maintenance, err = opts.maintenance(call, "talos_config_restore"); err != nil {
-		return failAll(err)
-	}
-
-	connected, members, err := opts.connectTo(ctx, call, names)
-	if err != nil {
-		return failAll(err)
-	}
-
-	defer connected.Close()
-
-	result.Nodes, err = configure.Restore(ctx, connected, call.Tracker, members, previous, request)
+		return connected, request, err
+	})
 
 	for _, node := range result.Nodes {
 		if node.Status == maintenance.Done || node.Status == maintenance.Unchanged {
@@ -102,7 +87,37 @@ func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configResto
 		}
 	}
 
-	addConfigDiffs(call, result.Nodes)
+	return err
+}
+
+// restoreConfigs undoes the change that open describes. No failure may lose the configs, which the caller has only in memory.
+func restoreConfigs(
+	ctx context.Context, call *ansible.Call, previous map[string]machineconfig.State, backupDir string, open func() (*cluster.Cluster, configure.Options, error),
+) ([]configure.Outcome, error) {
+	call.Tracker.Policy = configure.RestorePolicy(call.Tracker.Policy)
+	names := slices.Sorted(maps.Keys(previous))
+
+	connected, request, err := open()
+	if connected != nil {
+		defer connected.Close()
+	}
+
+	var members []cluster.Member
+	if err == nil {
+		members, err = connected.Resolve(ctx, names)
+	}
+
+	if err != nil {
+		var failures []error
+		for _, name := range names {
+			failures = append(failures, configure.NotRestoredError(name, previous[name], configure.Options{Check: call.Check, BackupDir: backupDir}, err))
+		}
+
+		return nil, errors.Join(failures...)
+	}
+
+	outcomes, err := configure.Restore(ctx, connected, call.Tracker, members, previous, request)
+	addConfigDiffs(call, outcomes)
 
 	switch {
 	case call.Check:
@@ -113,7 +128,7 @@ func runConfigRestore(ctx context.Context, call *ansible.Call, opts *configResto
 		call.Summarize("%s were restored. They have their previous configs again.", finding.Names(cluster.Names(members)))
 	}
 
-	return err
+	return outcomes, err
 }
 
 func previousConfigs(entries []map[string]any) (map[string]machineconfig.State, error) {

@@ -96,9 +96,12 @@ var _ = register(ansible.Module[kubeconfigOptions, kubeconfigResult]{
 func (o *kubeconfigOptions) issue(ctx context.Context, call *ansible.Call) ([]byte, error) {
 	o.reportOnly()
 
-	client, err := talos.Connect(talos.Options{
-		Path: o.Talosconfig, Content: o.TalosconfigContent, Context: o.Context, Endpoints: o.Endpoints, ConnectTimeout: o.connectTimeout(),
-	})
+	options, _, err := o.talosOptions(call, o.Context)
+	if err != nil {
+		return nil, err
+	}
+
+	client, err := talos.Connect(options)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,10 @@ import (
 // takeOutOptions are those of a node that leaves the cluster, reachable or not.
 type takeOutOptions struct {
 	wipeOptions
+	takeOutChoices
+}
 
+type takeOutChoices struct {
 	MemberID any    `option:"member_id" doc:"The etcd member ID of a control plane node that does not answer, in quotes. Without it, such a node is refused and its ID is shown."`
 	Wipe     string `option:"wipe" default:"state_and_ephemeral" choices:"state_and_ephemeral,system_disk" doc:"V(state_and_ephemeral) wipes the data and the config, and keeps Talos. V(system_disk) wipes Talos as well."`
 	Reboot   bool   `option:"reboot" default:"false" doc:"Whether the machine restarts after the wipe, instead of powering off. A machine whose platform supplies its config would then join again."`

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -10,7 +11,9 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/hosts"
+	"daytwo.talos/internal/config/folder"
 	"daytwo.talos/internal/maintenance"
+	"daytwo.talos/internal/ops/converge"
 )
 
 type runStartOptions struct {
@@ -80,6 +83,10 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 		return nil
 	}
 
+	if o.plansFromFolder() {
+		return o.startFromFolder(ctx, call, settings, result)
+	}
+
 	connected, err := o.connect(call)
 	if err != nil {
 		return err
@@ -113,6 +120,63 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 	}
 
 	call.Summarize("%s", strings.Join(result.Table, "\n"))
+
+	return call.Tracker.Judge("Nothing was changed.", result.Findings...)
+}
+
+// plansFromFolder reports whether the role's cluster is the one that a folder describes, which may not exist yet.
+func (o *runStartOptions) plansFromFolder() bool {
+	return o.Settings["role"] == converge.Kind || o.Settings["role"] == converge.AddKind
+}
+
+// Verify leaves the name of such a cluster to its plan.
+func (o *runStartOptions) Verify(ctx context.Context, call *ansible.Call) error {
+	if o.plansFromFolder() {
+		return nil
+	}
+
+	return o.talosAccess.Verify(ctx, call)
+}
+
+// startFromFolder matches the play's hosts with the folder's nodes. It dials only to see which of the skipped nodes are down.
+func (o *runStartOptions) startFromFolder(ctx context.Context, call *ansible.Call, settings ansible.Settings, result *runStartResult) error {
+	source, err := folderSource(ctx, call, o.ClusterDir, o.ClusterData)
+	if err != nil {
+		return err
+	}
+
+	// Its mistakes are for the plan to report, which may have more of the nodes.
+	described, notDescribed := folder.Describe(source)
+
+	if result.Cluster = filepath.Base(source.Dir); notDescribed == nil {
+		result.Cluster = described.Name
+	}
+
+	result.Choice, err = rolesettings.Choose(settings, o.Hosts, func() (members []cluster.Member, _ error) {
+		if notDescribed != nil {
+			return nil, notDescribed
+		}
+
+		for _, node := range described.Nodes {
+			members = append(members, cluster.Member{Name: node.Name, Address: node.Address, ControlPlane: node.ControlPlane})
+		}
+
+		return members, nil
+	})
+	if err != nil {
+		return err
+	}
+
+	if len(result.Selection["skip"]) > 0 && o.hasCredentials(call) {
+		if connected, err := o.connect(call); err == nil {
+			defer connected.Close()
+
+			result.Policy["accept"] = append(result.Policy["accept"], acceptSkipped(ctx, connected, cluster.Selection{Skip: result.Selection["skip"]})...)
+		}
+	}
+
+	result.Table = []string{"Cluster " + result.Cluster + ", as " + source.Dir + " describes it."}
+	call.Summarize("%s", result.Table[0])
 
 	return call.Tracker.Judge("Nothing was changed.", result.Findings...)
 }

@@ -5,67 +5,10 @@ import (
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/parallel"
-	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/ops/upgrade"
 )
-
-// installerOptions say what to install.
-type installerOptions struct {
-	Version   version.Version          `option:"version" doc:"The Talos version, such as V(v1.9.6). Given alone, each node keeps its schematic, platform, Secure Boot signing and registry."`
-	Image     string                   `option:"image" doc:"The installer image for every node, instead of each node's own. Its tag gives the version; without a tag it gets that of O(version)."`
-	Images    map[string]string        `option:"images" doc:"Installer images for single nodes, by address or name."`
-	Schematic string                   `option:"schematic" doc:"An Image Factory schematic to change to."`
-	Factory   string                   `option:"factory" doc:"A private Image Factory or a mirror of one, such as V(registry.example:5000/talos). The default is where each node's image came from."`
-	Hosts     map[string]hostInstaller `option:"hosts" added:"0.2.0" doc:"By node name, what its inventory host has for O(image) and O(schematic). If there are any, those two options are passed over."`
-}
-
-type hostInstaller struct {
-	Image     string `option:"image" doc:"The node's installer image."`
-	Schematic string `option:"schematic" doc:"The schematic that the node is to have."`
-}
-
-func (o installerOptions) request() upgrade.Request {
-	request := upgrade.Request{Version: o.Version, Image: o.Image, Images: o.Images, Schematic: o.Schematic, Factory: o.Factory}
-	if len(o.Hosts) == 0 {
-		return request
-	}
-
-	request.Image, request.Schematic, request.Nodes = "", "", map[string]upgrade.NodeRequest{}
-	for node, own := range o.Hosts {
-		request.Nodes[node] = upgrade.NodeRequest(own)
-	}
-
-	return request
-}
-
-func goalOf(request upgrade.Request, members []cluster.Member) (upgrade.Goal, error) {
-	request, err := keyedByName(request, members)
-	if err != nil {
-		return upgrade.Goal{}, err
-	}
-
-	return request.Goal()
-}
-
-// keyedByName keys the request's images by node name.
-func keyedByName(request upgrade.Request, members []cluster.Member) (upgrade.Request, error) {
-	byName := map[string]string{}
-
-	for node, image := range request.Images {
-		name, err := cluster.NameOf(members, "images", node)
-		if err != nil {
-			return request, err
-		}
-
-		byName[name] = image
-	}
-
-	request.Images = byName
-
-	return request, nil
-}
 
 type upgradeAPIOptions struct {
 	API string `option:"api" added:"0.2.0" default:"auto" choices:"auto,lifecycle" doc:"V(auto) uses the old Upgrade call before Talos 1.18, which is to remove it. V(lifecycle) uses LifecycleService on each node of 1.13 or later: it installs while the drained node runs, and then reboots it."`
@@ -113,7 +56,7 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 `,
 	Run: func(ctx context.Context, call *ansible.Call, opts *upgradeOptions, result *maintenance.Result) error {
 		// A request that makes no sense fails before anything is dialled.
-		if _, err := opts.request().Goal(); err != nil {
+		if err := opts.check(); err != nil {
 			return err
 		}
 
@@ -129,7 +72,7 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 			func(connected *cluster.Cluster, targets []cluster.Member, _ *maintenance.Options) (maintenance.Planner, error) {
 				known := targets
 
-				if len(opts.Images) > 0 {
+				if opts.namesNodes() {
 					all, err := connected.Members(ctx)
 					if err != nil {
 						return nil, err
@@ -138,7 +81,7 @@ var _ = register(ansible.Module[upgradeOptions, maintenance.Result]{
 					known = append(all, targets...)
 				}
 
-				goal, err := goalOf(opts.request(), known)
+				goal, err := opts.goal(call, known, nil)
 				planner = upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: opts.Stage, PowerCycle: opts.powerCycle(), Lifecycle: opts.lifecycle()}
 				members = targets
 

@@ -44,7 +44,7 @@ var _ = register(ansible.Module[clusterPlanOptions, k8sPlanResult]{
 	Summary: "Plan an upgrade of Talos and Kubernetes together, wave by wave",
 	Description: []string{
 		"Follows the route of M(daytwo.talos.talos_upgrade_route), and returns each of its hops as a pass. The role C(upgrade_cluster) runs the result.",
-		"It fails on a blocker. It changes nothing and fetches nothing.",
+		"It fails on a blocker. It changes nothing in the cluster.",
 	},
 	Added:    release020,
 	ReadOnly: true,
@@ -81,7 +81,7 @@ var _ = register(ansible.Module[clusterPlanOptions, k8sPlanResult]{
 
 		defer connected.Close()
 
-		if work.Talos, err = keyedByName(opts.Talos.request(), all); err != nil {
+		if work.Talos, err = opts.Talos.request(call, all); err != nil {
 			return err
 		}
 

@@ -23,7 +23,7 @@ var _ = register(ansible.Module[upgradePlanOptions, maintenance.Plan]{
 	Summary: "Plan the upgrade of a whole Talos cluster",
 	Description: []string{
 		"Works out the hops through each minor, each node's installer and the waves, and reports every finding of the whole roll, the drain forecast included.",
-		"It fails on a blocker, and returns the plan even then. It changes nothing and fetches nothing.",
+		"It fails on a blocker, and returns the plan even then. It changes nothing in the cluster. Outside check mode, it posts the schematics of O(extensions) to the factory, so that the nodes can pull them.",
 	},
 	ReadOnly: true,
 	Examples: `
@@ -39,17 +39,14 @@ var _ = register(ansible.Module[upgradePlanOptions, maintenance.Plan]{
     var: plan.table
 `,
 	Run: func(ctx context.Context, call *ansible.Call, opts *upgradePlanOptions, result *maintenance.Plan) error {
-		request := opts.request()
-		request.Via = opts.Via
-
-		if _, err := request.Goal(); err != nil {
+		if err := opts.check(); err != nil {
 			return err
 		}
 
 		return opts.preview(ctx, call, "an upgrade", result,
 			func(connected *cluster.Cluster, all []cluster.Member, session *maintenance.Options) (maintenance.RollPlanner, error) {
 				session.Operation = upgrade.Kind
-				goal, err := goalOf(request, all)
+				goal, err := opts.goal(call, all, opts.Via)
 
 				return upgrade.Planner{Cluster: connected, Tracker: call.Tracker, Goal: goal, Stage: new(false), Lifecycle: opts.lifecycle()}.Roll, err
 			})

@@ -26,6 +26,10 @@ func Stream(path string, fill func(w io.Writer) error) error {
 
 // Build is Stream for a caller that reads back what it wrote before it is put in place.
 func Build(path string, fill func(file *os.File) error) error {
+	return build(path, fill, os.Rename)
+}
+
+func build(path string, fill func(file *os.File) error, place func(from, to string) error) error {
 	sweep(filepath.Dir(path))
 
 	temporary, err := createPart(path)
@@ -33,14 +37,14 @@ func Build(path string, fill func(file *os.File) error) error {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 
-	defer os.Remove(temporary.Name()) // It is gone already after the rename.
+	defer os.Remove(temporary.Name()) // It is gone already after a rename.
 
 	if err = fill(temporary); err == nil {
 		err = temporary.Sync()
 	}
 
 	if err == nil {
-		err = os.Rename(temporary.Name(), path)
+		err = place(temporary.Name(), path)
 	}
 
 	if err = errors.Join(err, temporary.Close()); err != nil {

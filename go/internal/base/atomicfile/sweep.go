@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -33,6 +34,11 @@ func createPart(path string) (*os.File, error) {
 
 // sweep removes the parts that killed writers left in a folder. They may be large, and hold a cluster's secrets.
 func sweep(folder string) {
+	// A folder of a thousand configs would otherwise be listed a thousand times.
+	if _, again := swept.LoadOrStore(folder, true); again {
+		return
+	}
+
 	entries, _ := os.ReadDir(folder)
 
 	for _, entry := range entries {
@@ -49,3 +55,5 @@ func sweep(folder string) {
 		}
 	}
 }
+
+var swept sync.Map

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"daytwo.talos/internal/base/vault"
 )
 
 // Limit is the most bytes that a kind of file may have.
@@ -54,6 +56,20 @@ type File struct {
 // ReadFile reads the file that a user named, or takes its content from the action plugin.
 // An error begins with the path, unless that may be a secret.
 func ReadFile(path string, limit Limit) (File, error) {
+	file, err := ReadRaw(path, limit)
+	if err != nil {
+		return File{}, err
+	}
+
+	if file.Text, err = Decode(file.Raw, limit); err != nil {
+		return File{}, fmt.Errorf("%s %w", file.Path, err)
+	}
+
+	return file, nil
+}
+
+// ReadRaw is ReadFile for a caller that decodes or decrypts the file itself. It leaves Text empty.
+func ReadRaw(path string, limit Limit) (File, error) {
 	found, err := Locate(path)
 	if err != nil {
 		return File{}, err
@@ -67,7 +83,7 @@ func ReadFile(path string, limit Limit) (File, error) {
 	}
 
 	if err == nil {
-		file.Text, err = Decode(file.Raw, limit)
+		err = limit.Check(int64(len(file.Raw)))
 	}
 
 	if err != nil {
@@ -130,6 +146,16 @@ func Decode(data []byte, limit Limit) ([]byte, error) {
 		return nil, err
 	}
 
+	data, err := Normalize(data)
+	if err == nil && vault.IsEncrypted(data) {
+		return nil, ErrVaulted
+	}
+
+	return data, err
+}
+
+// Normalize is Decode with no limit, and for text that may be encrypted.
+func Normalize(data []byte) ([]byte, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, fmt.Errorf("is not text: %w", err)
@@ -140,10 +166,6 @@ func Decode(data []byte, limit Limit) ([]byte, error) {
 		if bytes.Contains(data, lineEnd) {
 			data = bytes.ReplaceAll(data, lineEnd, []byte("\n"))
 		}
-	}
-
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("$ANSIBLE_VAULT;")) {
-		return nil, ErrVaulted
 	}
 
 	return data, nil

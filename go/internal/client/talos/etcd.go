@@ -3,6 +3,8 @@ package talos
 import (
 	"context"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
@@ -137,6 +139,22 @@ func (n Node) EtcdUpload(ctx context.Context, snapshot io.Reader) error {
 				return err
 			}
 		}
+	})
+}
+
+// Bootstrap starts a new etcd cluster on the node. Talos does not ask whether one exists elsewhere.
+func (n Node) Bootstrap(ctx context.Context) error {
+	return n.Write(ctx, time.Minute, func(ctx context.Context, api *client.Client) error {
+		_, err := api.MachineClient.Bootstrap(ctx, &machine.BootstrapRequest{RecoverEtcd: false})
+
+		return err
+	})
+}
+
+// BootstrapMayPass reports whether a refusal of Bootstrap is one of a node that is starting, or has just got its data.
+func BootstrapMayPass(err error) bool {
+	return slices.ContainsFunc([]string{"bootstrap is not available yet", "time is not in sync yet", "etcd data directory is not empty"}, func(text string) bool {
+		return strings.Contains(err.Error(), text)
 	})
 }
 

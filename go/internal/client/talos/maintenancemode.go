@@ -5,9 +5,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/cosi-project/runtime/pkg/controller/generic"
 	"github.com/cosi-project/runtime/pkg/resource"
 	"github.com/cosi-project/runtime/pkg/resource/protobuf"
 	"github.com/cosi-project/runtime/pkg/safe"
@@ -40,6 +42,41 @@ func InMaintenance(ctx context.Context, host string) bool {
 	machineStatus, err := safe.StateGetByID[*runtime.MachineStatus](ctx, api.COSI, runtime.MachineStatusID)
 
 	return err == nil && machineStatus.TypedSpec().Stage == runtime.MachineStageMaintenance
+}
+
+// Unconfigured is a connection to a machine in maintenance mode.
+type Unconfigured struct{ api *client.Client }
+
+// ReadUnconfigured lets read use one connection to a machine in maintenance mode, and returns the fingerprint of its certificate.
+func ReadUnconfigured(ctx context.Context, host string, read func(Unconfigured) error) (x509.Fingerprint, error) {
+	var seen atomic.Pointer[x509.Fingerprint]
+
+	api, err := dialUnconfigured(ctx, host, func(connection tls.ConnectionState) error {
+		seen.Store(new(x509.SPKIFingerprint(connection.PeerCertificates[0])))
+
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	defer api.Close()
+
+	if err := read(Unconfigured{api}); err != nil || seen.Load() == nil {
+		return nil, plain(err)
+	}
+
+	return *seen.Load(), nil
+}
+
+// ListUnconfigured is List for a machine in maintenance mode.
+func ListUnconfigured[T generic.ResourceWithRD](ctx context.Context, machine Unconfigured) ([]T, error) {
+	list, err := safe.StateListAll[T](ctx, machine.api.COSI)
+	if absent(err) {
+		return nil, nil
+	}
+
+	return slices.Collect(list.All()), err
 }
 
 // ApplyFirstConfig sends a config to a machine in maintenance mode, once. With no fingerprints, any certificate is trusted.

@@ -2,12 +2,14 @@ package talos
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"github.com/siderolabs/talos/pkg/machinery/client"
 	"github.com/siderolabs/talos/pkg/machinery/constants"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
@@ -90,6 +92,11 @@ func (n Node) ListFolder(ctx context.Context, folder string) (entries []*machine
 	})
 
 	return entries, err
+}
+
+// NoSuchFile reports whether ListFolder failed for want of the folder. Only some versions say so by the code.
+func NoSuchFile(err error) bool {
+	return err != nil && (client.StatusCode(err) == codes.NotFound || strings.Contains(err.Error(), "no such file or directory"))
 }
 
 // LastEvents lists up to count of the node's latest events, oldest first.

@@ -21,7 +21,12 @@ type Plan struct {
 	PlannedValues *struct{}  `json:"planned_values"`
 	Resources     []resource `json:"resource_changes"`
 	Invocations   []resource `json:"action_invocations"`
-	PriorState    struct {
+	Outputs       map[string]struct {
+		Before       any `json:"before"`
+		After        any `json:"after"`
+		AfterUnknown any `json:"after_unknown"`
+	} `json:"output_changes"`
+	PriorState struct {
 		Values struct {
 			Root module `json:"root_module"`
 		} `json:"values"`
@@ -39,6 +44,7 @@ type resource struct {
 	Mode            string `json:"mode"`
 	Type            string `json:"type"`
 	Name            string `json:"name"`
+	Index           any    `json:"index"`
 	Deposed         string `json:"deposed"`
 	Change          struct {
 		Actions         []string  `json:"actions"`

@@ -47,10 +47,6 @@ func expand(argument string) string {
 
 // Resolve checks that the program and the folder exist, and returns the workspace with its paths and arguments in full.
 func (w Workspace) Resolve() (Workspace, error) {
-	if len(w.Replace) == 0 {
-		return w, finding.Failf(finding.InvalidArgument, "terraform_dir needs terraform_replace, the address of the machine's resource")
-	}
-
 	dir, err := filepath.Abs(w.Dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -82,12 +78,13 @@ type Saved struct {
 	SHA256   string
 	Changes  []Change
 	Findings []finding.Finding
+	Plan     *Plan
 
 	workspace Workspace
 	folder    *privateFolder
 }
 
-// Plan saves a plan that replaces the machine, and checks it against the scope. It changes no resource.
+// Plan saves a plan that replaces the machines of the scope, if any, and checks it against the scope. It changes no resource.
 func (w Workspace) Plan(ctx context.Context) (*Saved, error) {
 	folder, err := newPrivateFolder(w.folderPrefix())
 	if err != nil {
@@ -134,7 +131,7 @@ func (s *Saved) make(ctx context.Context) error {
 		return finding.Failf(ProgramFailed, "what %s show printed cannot be checked: %w", w.Program, err)
 	}
 
-	s.SHA256 = fmt.Sprintf("%x", sha256.Sum256(shown.data))
+	s.SHA256, s.Plan = fmt.Sprintf("%x", sha256.Sum256(shown.data)), plan
 	s.Changes, s.Findings = plan.Check(w.Scope)
 
 	return nil

@@ -114,9 +114,8 @@ func TestAMistakeInTheWorkspaceIsNamed(t *testing.T) {
 	scope := tfplan.Scope{Replace: []string{"terraform_data.vm"}}
 
 	for option, w := range map[string]tfplan.Workspace{
-		"terraform_replace": {Program: "tofu", Dir: "."},
-		"terraform_dir":     {Program: "tofu", Dir: "workspace.go", Scope: scope},
-		"terraform_binary":  {Program: "./no-such-program", Dir: ".", Scope: scope},
+		"terraform_dir":    {Program: "tofu", Dir: "workspace.go", Scope: scope},
+		"terraform_binary": {Program: "./no-such-program", Dir: ".", Scope: scope},
 	} {
 		_, err := w.Resolve()
 		require.ErrorContains(t, err, option)

@@ -1,4 +1,4 @@
-// Package image reads the names of installer images, and has nodes pull images.
+// Package image reads the names of installer images, asks Image Factories about them, and has nodes pull images.
 package image
 
 import (
@@ -6,26 +6,25 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/distribution/reference"
+
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/config/schematic"
 )
 
 const (
 	// EmptySchematic is the Image Factory's ID for an image with no customisation.
-	EmptySchematic = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba"
+	EmptySchematic = schematic.EmptyID
 
 	// PublicFactory is the Image Factory that Sidero Labs runs.
-	PublicFactory = "factory.talos.dev"
+	PublicFactory = schematic.PublicFactory
 	// GenericRepository holds the installer that has no extensions.
 	GenericRepository = "ghcr.io/siderolabs/installer"
 	// Metal is the platform of an installer that names none.
-	Metal = "metal"
+	Metal = schematic.Metal
 )
 
-var (
-	schematicID       = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	factoryRepository = regexp.MustCompile(`^(.+)/(?:([a-z0-9-]+)-)?installer(-secureboot)?/([0-9a-f]{64})$`)
-	imageReference    = regexp.MustCompile(`^[A-Za-z0-9\[][\w.:\[\]-]*(/[a-z0-9][a-z0-9._-]*)+(:\w[\w.-]*)?(@[a-z0-9]+:[0-9a-f]{32,})?$`)
-)
+var factoryRepository = regexp.MustCompile(`^(.+)/(?:([a-z0-9-]+)-)?installer(-secureboot)?/([0-9a-f]{64})$`)
 
 // Installer is an installer image, and what its name tells of it.
 type Installer struct {
@@ -40,12 +39,13 @@ type Installer struct {
 }
 
 // ParseInstaller reads an image reference.
-func ParseInstaller(reference string) (Installer, error) {
-	if !imageReference.MatchString(reference) {
-		return Installer{}, fmt.Errorf("%q is not an image reference such as %s/metal-installer/<schematic>:v1.9.6", reference, PublicFactory)
+func ParseInstaller(given string) (Installer, error) {
+	// A name without a slash is more likely a version or an ID in the wrong option than an image of Docker Hub's library.
+	if _, err := reference.ParseNormalizedNamed(given); err != nil || !strings.Contains(given, "/") {
+		return Installer{}, fmt.Errorf("%q is not an image reference such as %s/metal-installer/<schematic>:v1.9.6", given, PublicFactory)
 	}
 
-	installer := Installer{Image: version.SplitImage(reference)}
+	installer := Installer{Image: version.SplitImage(given)}
 
 	if match := factoryRepository.FindStringSubmatch(installer.Repository); match != nil {
 		installer.Factory, installer.Platform, installer.SecureBoot, installer.Schematic = match[1], match[2], match[3] != "", match[4]
@@ -67,6 +67,3 @@ func (i Installer) At(release version.Version) Installer {
 
 	return i
 }
-
-// IsSchematic reports whether text has the form of a schematic's ID.
-func IsSchematic(text string) bool { return schematicID.MatchString(text) }

@@ -8,7 +8,11 @@ import (
 
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/config/document"
+	"daytwo.talos/internal/config/images"
 )
+
+// InstallImage is the installer that a machine is first installed from.
+var InstallImage = images.Install
 
 // Component is where a config has one program of Kubernetes.
 type Component struct {
@@ -19,12 +23,19 @@ type Component struct {
 
 // The components.
 var (
-	APIServer         = Component{APIServerImage, "", constants.KubernetesAPIServerImage}
-	ControllerManager = Component{ControllerManagerImage, "machine.controlPlane.controllerManager.disabled", constants.KubernetesControllerManagerImage}
-	Scheduler         = Component{SchedulerImage, "machine.controlPlane.scheduler.disabled", constants.KubernetesSchedulerImage}
-	Proxy             = Component{ProxyImage, "cluster.proxy.disabled", constants.KubeProxyImage}
-	Kubelet           = Component{KubeletImage, "", constants.KubeletImage}
+	APIServer         = Component{images.APIServer, "", constants.KubernetesAPIServerImage}
+	ControllerManager = Component{images.ControllerManager, "machine.controlPlane.controllerManager.disabled", constants.KubernetesControllerManagerImage}
+	Scheduler         = Component{images.Scheduler, "machine.controlPlane.scheduler.disabled", constants.KubernetesSchedulerImage}
+	Proxy             = Component{images.Proxy, "cluster.proxy.disabled", constants.KubeProxyImage}
+	Kubelet           = Component{images.Kubelet, "", constants.KubeletImage}
+
+	Components = []Component{APIServer, ControllerManager, Scheduler, Proxy, Kubelet}
 )
+
+// RunsOn reports whether a node with this config acts on the component's image.
+func (c Component) RunsOn(config *document.Config) bool {
+	return !c.Disabled(config) && (c == Kubelet || config.Role() == "controlplane")
+}
 
 // Disabled reports whether a config turns the component off.
 func (c Component) Disabled(config *document.Config) bool {

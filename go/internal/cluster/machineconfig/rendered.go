@@ -25,8 +25,8 @@ func CompareRendered(live, rendered *document.Config, kubernetes, running versio
 	c.Wanted = rendered
 	idle := []document.Setting{InstallImage}
 
-	for _, component := range []Component{APIServer, ControllerManager, Scheduler, Proxy, Kubelet} {
-		if component.Disabled(rendered) || component != Kubelet && rendered.Role() != "controlplane" {
+	for _, component := range Components {
+		if !component.RunsOn(rendered) {
 			idle = append(idle, component.Image)
 		} else if err := c.keepVersion(component, live, kubernetes, cmp.Or(running, kubernetes)); err != nil {
 			return c, err

@@ -9,6 +9,7 @@ import (
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/configtest"
+	"daytwo.talos/internal/config/images"
 )
 
 func TestCompareRendered(t *testing.T) {
@@ -51,7 +52,7 @@ func TestCompareRendered(t *testing.T) {
 			got, err := machineconfig.CompareRendered(
 				configtest.Load(t, worker(c.live)), configtest.Load(t, worker(c.rendered)), version.MustParse("1.34.3"), version.Of(c.running))
 			require.NoError(t, err)
-			assert.Equal(t, c.wanted, machineconfig.KubeletImage.Get(got.Wanted))
+			assert.Equal(t, c.wanted, images.Kubelet.Get(got.Wanted))
 
 			got.Wanted = nil
 			assert.Equal(t, c.want, got)

@@ -19,8 +19,8 @@ var (
 	hostnameOverride = document.Setting{Main: "machine.kubelet.extraArgs.hostname-override", Kind: "KubeletConfig", Path: "extraArgs.hostname-override"}
 )
 
-// nodeName is the Kubernetes name that a config sets. It is empty if the name comes from DHCP, the platform or Talos itself.
-func nodeName(config *document.Config) string {
+// NodeName is the Kubernetes name that a config sets. It is empty if the name comes from DHCP, the platform or Talos itself.
+func NodeName(config *document.Config) string {
 	if override := hostnameOverride.Get(config); override != "" {
 		return strings.ToLower(override)
 	}
@@ -56,7 +56,7 @@ func automaticName(config *document.Config) string {
 }
 
 func (c *comparison) name() {
-	was, is := nodeName(c.live), nodeName(c.next)
+	was, is := NodeName(c.live), NodeName(c.next)
 	current := cmp.Or(c.node.Name, was)
 	wasQualified, isQualified := enabled(c.live, registerWithFQDN), enabled(c.next, registerWithFQDN)
 

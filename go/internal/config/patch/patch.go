@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/config/document"
 )
 
@@ -25,6 +26,11 @@ func Load(source document.Source) (Patch, error) {
 		return Patch{}, err
 	}
 
+	return Of(source, roots...)
+}
+
+// Of is Load for documents that were parsed from the source already.
+func Of(source document.Source, roots ...*yaml.Node) (Patch, error) {
 	if line := document.New(roots...).MaskedLine(); line > 0 {
 		return Patch{}, source.Errorf(line, "holds %s in place of a secret; put the real value there", document.Mask)
 	}
@@ -120,6 +126,24 @@ type Result struct {
 	Config *document.Config
 	// Ignored lists the paths where an empty value did not overwrite another, as is Talos's rule.
 	Ignored []string
+}
+
+// ValueIgnored is the code of Result.Findings.
+var ValueIgnored = finding.Define("patch_value_ignored", "An empty value in a strategic merge patch did not overwrite the value that is there.")
+
+// Findings warns of each empty value that a patch did not set.
+func (r Result) Findings() []finding.Finding {
+	var findings []finding.Finding
+
+	for _, path := range r.Ignored {
+		findings = append(findings, finding.Finding{
+			Code: ValueIgnored, Severity: finding.Warning, Object: path,
+			Message: "as with talosctl, an empty value or 0 in a strategic merge patch leaves the old value",
+			Remedy:  "Use $patch: delete, or an RFC 6902 replace.",
+		})
+	}
+
+	return findings
 }
 
 // Apply applies patches in order, and leaves the config that it was given alone.

@@ -27,6 +27,7 @@ var cases = map[string]struct{ config, patch, want string }{
 	"a list gains only what it lacks":       {sans("[a, c, c]"), sans("[a, b]"), sans("[a, c, c, b]")},
 	"a patch may repeat a value on purpose": {sans("[a]"), sans("[b, b]"), sans("[a, b, b]")},
 	"a list is replaced on request":         {sans("[a, b]"), sans("[{$patch: replace}, c]"), sans("[c]")},
+	"a replacing list is taken as written":  {interfaces("[{interface: a}]"), interfaces("[{$patch: replace}, {interface: b, mtu: 1}, {interface: b}]"), interfaces("[{interface: b, mtu: 1}, {interface: b}]")},
 	"a list is emptied on request":          {sans("[a, b]"), sans("[{$patch: replace}]"), sans("[]")},
 	"a mapping is replaced on request":      {"machine: {sysctls: {a: b}}", "machine: {sysctls: {$patch: replace, c: d}}", "machine: {sysctls: {c: d}}"},
 	"subnets are replaced":                  {"cluster: {network: {podSubnets: [a]}}", "cluster: {network: {podSubnets: [b]}}", "cluster: {network: {podSubnets: [b]}}"},

@@ -28,6 +28,10 @@ func isReplaced(place document.Place) bool {
 	return slices.Contains(replacedPlaces, place.String()) || place.ParentKey() == "extraArgs"
 }
 
+func isCommandLine(place document.Place) bool {
+	return slices.Contains([]string{"args", "command", "entrypoint"}, place.LastKey())
+}
+
 // keyedList is a list whose items are matched, not appended.
 type keyedList struct {
 	// keys identify an item; the first that it has counts.
@@ -120,6 +124,10 @@ func (m *merger) mergeDocument(roots []*yaml.Node, patch *yaml.Node) ([]*yaml.No
 
 func hasDeletion(node *yaml.Node) bool {
 	return directive(node) == deleteIt || slices.ContainsFunc(node.Content, hasDeletion)
+}
+
+func hasDirective(node *yaml.Node) bool {
+	return directive(node) != "" || slices.ContainsFunc(node.Content, hasDirective)
 }
 
 func onlyIdentifies(root *yaml.Node) bool {
@@ -223,10 +231,15 @@ func (m *merger) mergeList(place document.Place, list, patch *yaml.Node) (*yaml.
 		}
 	}
 
+	// A list that replaces another is taken as written, even with two items of one name.
+	if items := slices.DeleteFunc(slices.Clone(patch.Content), replacesList); len(items) < len(patch.Content) && !slices.ContainsFunc(items, hasDirective) {
+		return document.Clone(document.List(items...)), nil
+	}
+
 	present := countMeanings(place.Item(), list.Content)
 
 	// In a command line, a word that is already there may be needed again.
-	if slices.Contains([]string{"args", "command", "entrypoint"}, place.LastKey()) && !containsRun(place.Item(), list.Content, patch.Content) {
+	if isCommandLine(place) && !containsRun(place.Item(), list.Content, patch.Content) {
 		clear(present)
 	}
 

@@ -156,3 +156,34 @@ func TestInstallerNames(t *testing.T) {
 	assert.Equal(t, "127.0.0.9:8080/packet-installer-secureboot/abc:v1.12.6", schematic.Installer("http://127.0.0.9:8080/", "equinixMetal", true, "abc", release))
 	assert.Equal(t, "factory.talos.dev/aws-installer/abc", schematic.Installer("", "aws", false, "abc", version.Version{}))
 }
+
+func TestAChoiceNamesItsInstaller(t *testing.T) {
+	const longhorn = "613e1592b2da41ae5e265e8789429f22e121aab91cb4deb6bc3c0b6262961245"
+
+	release := version.MustParse("v1.12.6")
+
+	for want, choice := range map[string]schematic.Choice{
+		"factory.talos.dev/metal-installer/" + schematic.EmptyID + ":v1.12.6": {},
+		"factory.talos.dev/metal-installer/" + longhorn + ":v1.12.6":          {Extensions: []string{"util-linux-tools", "iscsi-tools"}},
+		"factory.example/aws-installer-secureboot/" + longhorn + ":v1.12.6":   {Factory: "https://factory.example", Schematic: longhorn, Platform: "aws", SecureBoot: true},
+		"registry.example:5000/own:v1.12.6":                                   {Image: "registry.example:5000/own", Factory: "factory.example"},
+		"registry.example/own:nightly":                                        {Image: "registry.example/own:nightly"},
+	} {
+		got, err := choice.Installer(release)
+		require.NoError(t, err, want)
+		assert.Equal(t, want, got)
+	}
+
+	for cause, choice := range map[string]schematic.Choice{
+		"excludes schematic and extensions": {Image: "registry.example/own", Extensions: []string{}},
+		"excludes extensions":               {Schematic: longhorn, Extensions: []string{"zfs"}},
+		"is not an ID":                      {Schematic: "abc"},
+		"extensions: ":                      {Extensions: []string{"a b"}},
+		"factory: ":                         {Factory: "ftp://factory.example"},
+		"platform: ":                        {Platform: "bare metal"},
+		"image: ":                           {Image: "https://registry.example/own"},
+	} {
+		_, err := choice.Installer(release)
+		assert.ErrorContains(t, err, cause)
+	}
+}

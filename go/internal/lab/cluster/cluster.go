@@ -18,6 +18,7 @@ import (
 	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/control"
 	"daytwo.talos/internal/lab/controlplane"
+	"daytwo.talos/internal/lab/factory"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/kubelet"
 	"daytwo.talos/internal/lab/layout"
@@ -122,9 +123,16 @@ func (l *lab) assemble(network machine.Network) error {
 	if err != nil {
 		return err
 	}
+	images, err := factory.Start(l.ctx, network.Inside(), l.plan.Schematics, l.plan.Lacks)
+	if err != nil {
+		return err
+	}
+	if err := layout.Write(l.dir.Factory(), []byte("http://"+images.Address+"\n")); err != nil {
+		return err
+	}
 	l.world, err = machine.NewWorld(l.ctx, machine.Surroundings{
 		Dir: l.dir, Plan: l.plan, Network: network, Secrets: secrets, Stranger: strangers.Certs.Etcd,
-		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay, Gate: &l.gate,
+		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay, Gate: &l.gate, Images: images,
 		Record: l.record, Manifests: l.wantManifests, Founded: l.restartKubernetes,
 	})
 	if err != nil {

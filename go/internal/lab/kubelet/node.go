@@ -127,6 +127,10 @@ func withStatus(node *corev1.Node, k kubelet) *corev1.Node {
 	case i < 0:
 		status.Conditions = append(status.Conditions, ready)
 	case newBoot || status.Conditions[i].Status != ready.Status:
+		// It is the node controller that marks a silent node, and it leaves the heartbeat as it was.
+		if ready.Status == corev1.ConditionUnknown {
+			ready.LastHeartbeatTime = status.Conditions[i].LastHeartbeatTime
+		}
 		status.Conditions[i] = ready
 	}
 	return node

@@ -56,6 +56,9 @@ func (d Dir) Log(program string) string { return d.Path("logs", program+".log") 
 // VIP is the file that holds the shared address, in a lab that has one.
 func (d Dir) VIP() string { return d.Path("vip") }
 
+// Factory is the file that holds the URL of the Image Factory.
+func (d Dir) Factory() string { return d.Path("factory") }
+
 // Nodes reads the list of nodes.
 func (d Dir) Nodes() ([]Node, error) {
 	data, err := os.ReadFile(d.NodeList())

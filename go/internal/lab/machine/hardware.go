@@ -23,6 +23,7 @@ func (w *World) Add(name string, keys scenario.Node) error {
 	if err != nil {
 		return err
 	}
+	w.Images.Declare(plan.Image.Schematic, w.Plan.Schematics[plan.Image.Schematic])
 	m, err := newMachine(w, plan)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,10 +64,14 @@ func (b *boot) publishExtensions() {
 	}
 	factory := "https://" + b.Factory + "/"
 	var layers []extensions.Metadata
-	for _, name := range b.world.Plan.Schematics[b.system.Schematic] {
-		layers = append(layers, extensions.Metadata{Name: path.Base(name), Version: b.system.Version.String(), Author: "Sidero Labs"})
+	names, text := b.world.Images.Contents(b.system)
+	if b.system.Registry == b.world.Images.Address {
+		factory = "http://" + b.system.Registry + "/"
 	}
-	layers = append(layers, extensions.Metadata{Name: "schematic", Version: b.system.Schematic, Author: "Image Factory (" + factory + ")"})
+	for _, name := range names {
+		layers = append(layers, extensions.Metadata{Name: name, Version: b.system.Version.String(), Author: "Sidero Labs"})
+	}
+	layers = append(layers, extensions.Metadata{Name: "schematic", Version: b.system.Schematic, Author: "Image Factory (" + factory + ")", ExtraInfo: text})
 	var resources []resource.Resource
 	for i, layer := range layers {
 		extension := runtime.NewExtensionStatus(runtime.NamespaceName, strconv.Itoa(i))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,16 +89,22 @@ func errNoSuchImage(image string) error {
 	return fmt.Errorf("failed to pull image %q: failed to resolve reference %q: %s: not found", image, image, image)
 }
 
-// resolve finds every image that the scenario or a fault does not call missing. It needs the lock.
+// resolve finds every image that the scenario or a fault does not call missing, and of the lab's own factory those that it can build. It needs the lock.
 func (b *boot) resolve(name string) error {
-	missing := b.world.Plan.MissingImages
-	if b.faults.Has(fault.MissingImage) {
-		missing = append(slices.Clone(missing), b.faults[fault.MissingImage])
-	}
-	if !release.Published(name) || slices.ContainsFunc(missing, func(text string) bool { return strings.Contains(name, text) }) {
+	if !release.Published(name) || b.world.Plan.Lacks(name) || b.faults.Has(fault.MissingImage) && strings.Contains(name, b.faults[fault.MissingImage]) {
 		return errNoSuchImage(name)
 	}
-	return nil
+	if !strings.HasPrefix(name, b.world.Images.Address+"/") {
+		return nil
+	}
+	switch code, _ := b.world.Images.Build(name); code {
+	case http.StatusOK:
+		return nil
+	case http.StatusNotFound:
+		return errNoSuchImage(name)
+	default:
+		return fmt.Errorf("failed to pull image %q: unexpected status from HEAD request: %d %s", name, code, http.StatusText(code))
+	}
 }
 
 // pull stores nothing if ctx ends first.

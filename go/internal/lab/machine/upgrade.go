@@ -50,10 +50,11 @@ func (b *boot) Upgrade(ctx context.Context, req *machineapi.UpgradeRequest) (*ma
 
 // upgradeDetails is what the audit needs to know of an upgrade.
 func (b *boot) upgradeDetails(target release.Installer) []string {
+	extensions, _ := b.world.Images.Contents(b.system)
 	return []string{
 		"from", b.system.Version.String(), "to", target.Version.String(),
 		"from_schematic", b.system.Schematic, "to_schematic", target.Schematic,
-		"had_extensions", strconv.FormatBool(len(b.world.Plan.Schematics[b.system.Schematic]) > 0),
+		"had_extensions", strconv.FormatBool(len(extensions) > 0),
 		"wrong_kind", strconv.FormatBool(!b.suits(target)),
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"daytwo.talos/internal/lab/apid"
 	"daytwo.talos/internal/lab/breakpoint"
 	"daytwo.talos/internal/lab/door"
+	"daytwo.talos/internal/lab/factory"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 	"daytwo.talos/internal/lab/kubelet"
@@ -44,6 +45,8 @@ type Surroundings struct {
 	Kubelets *kubelet.Fleet
 	Relay    *member.Relay
 	Gate     *breakpoint.Gate
+	// Images is the lab's own Image Factory.
+	Images *factory.Factory
 
 	Record func(journal.Entry)
 	// Manifests receives a control plane node's bootstrap manifests when they change. It must not block.

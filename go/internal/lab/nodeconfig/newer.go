@@ -3,7 +3,6 @@ package nodeconfig
 import (
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"slices"
 
 	"daytwo.talos/internal/lab/release"
@@ -47,6 +46,7 @@ var moves = []move{
 	{kind: "KubeNodeConfig", field: "registerWithFQDN", old: "machine.kubelet.registerWithFQDN"},
 	{kind: "KubeletConfig", field: "image", old: "machine.kubelet.image"},
 	{kind: "KubeletConfig", field: "extraArgs", old: "machine.kubelet.extraArgs"},
+	{kind: "KubeletConfig", field: "config", old: "machine.kubelet.extraConfig"},
 	{kind: "KubeNetworkConfig", field: "dnsDomain", old: "cluster.network.dnsDomain"},
 	{kind: "KubeNetworkConfig", field: "podSubnets", old: "cluster.network.podSubnets"},
 	{kind: "KubeNetworkConfig", field: "serviceSubnets", old: "cluster.network.serviceSubnets"},
@@ -127,6 +127,14 @@ func foldInto(main *document, docs documents) *document {
 			main = main.with("cluster.inlineManifests", append(slices.Clone(inline), map[string]any{"name": doc.name(), "contents": doc.text("manifest")}))
 		}
 	}
+	main = foldAuthorities(main, docs.find("KubeAPIServerCAConfig"))
+	if docs.find("DiscoveryServiceConfig") != nil {
+		main = main.with("cluster.discovery", map[string]any{"enabled": true, "registries": map[string]any{"kubernetes": map[string]any{"disabled": true}}})
+	}
+	// Without its document there is no Flannel.
+	if docs.find("KubeNetworkConfig") != nil && docs.find("KubeFlannelCNIConfig") == nil && main.text("machine.type") != "worker" {
+		main = main.with("cluster.network.cni", map[string]any{"name": "none"})
+	}
 	if docs.find("KubeNodeConfig") != nil {
 		// That document lists the control plane's taint itself.
 		main = main.with("cluster.allowSchedulingOnControlPlanes", true)
@@ -134,47 +142,20 @@ func foldInto(main *document, docs documents) *document {
 	return main
 }
 
-// unfold rewrites a generated config into the form that Talos 1.14 generates.
-func unfold(docs documents) documents {
-	main := docs.find("")
-	controlPlane := main.text("machine.type") != "worker"
-	if controlPlane && main.get("cluster.allowSchedulingOnControlPlanes") != true {
-		taints, _ := main.get("machine.nodeTaints").(map[string]any)
-		withTaint := map[string]any{"node-role.kubernetes.io/control-plane": "NoSchedule"}
-		maps.Copy(withTaint, taints)
-		main = main.with("machine.nodeTaints", withTaint)
-	}
-	var added documents
-	for _, m := range moves {
-		value := main.get(m.old)
-		if value == nil || value == "" {
-			continue
+// foldAuthorities takes the first of a worker's accepted CAs for the issuing one, which that document does not name.
+func foldAuthorities(main, ca *document) *document {
+	listed, _ := ca.get("acceptedCAs").([]any)
+	var accepted []any
+	for _, entry := range listed {
+		text, _ := entry.(string)
+		if main.get("cluster.ca.crt") == nil {
+			main = main.with("cluster.ca", map[string]any{"crt": toBase64(text), "key": ""})
+		} else {
+			accepted = append(accepted, map[string]any{"crt": toBase64(text)})
 		}
-		if added.find(m.kind) == nil {
-			added = append(added, newDocument(m.kind))
-		}
-		*added.find(m.kind) = *added.find(m.kind).with(m.field, m.convert(value, fromBase64))
-		main = main.with(m.old, nil)
 	}
-	if install := added.find("UnattendedInstallConfig"); install != nil {
-		*install = *install.with("provisioning.diskSelector.match", fmt.Sprintf("disk.dev_path == %q", main.text("machine.install.disk")))
+	if accepted != nil {
+		main = main.with("cluster.acceptedCAs", accepted)
 	}
-	for _, old := range replaced {
-		main = main.with(old.path, nil)
-	}
-	for _, path := range []string{"machine.install", "machine.features.kubePrism", "cluster.controlPlane", "cluster.allowSchedulingOnControlPlanes"} {
-		main = main.with(path, nil)
-	}
-	if network, _ := main.get("cluster.network").(map[string]any); len(network) == 0 {
-		main = main.with("cluster.network", nil)
-	}
-	if secret := main.get("cluster.secretboxEncryptionSecret"); secret != nil {
-		provider := map[string]any{"secretbox": map[string]any{"keys": []any{map[string]any{"name": "key2", "secret": secret}}}}
-		added = append(added, newDocument("KubeEtcdEncryptionConfig").with("config.resources",
-			[]any{map[string]any{"resources": []any{"secrets"}, "providers": []any{provider}}}))
-		main = main.with("cluster.secretboxEncryptionSecret", nil)
-	}
-	added = append(added, newDocument("SecurityProfileConfig").with("workloadIsolation", true))
-	others := slices.DeleteFunc(slices.Clone(docs), func(doc *document) bool { return doc.kind() == "" })
-	return slices.Concat(documents{main}, others, added)
+	return main
 }

@@ -18,9 +18,11 @@ type Installer struct {
 	Schematic  string
 	Platform   string
 	SecureBoot bool
+	// Registry is what comes before the installer's own name. It is empty for a machine's first image.
+	Registry string
 }
 
-var factoryPath = regexp.MustCompile(`/(?:([a-z0-9-]+)-)?installer(-secureboot)?/([0-9a-f]{64}):`)
+var factoryPath = regexp.MustCompile(`^(.*)/(?:([a-z0-9-]+)-)?installer(-secureboot)?/([0-9a-f]{64}):`)
 
 // ParseInstaller reads an installer's reference.
 func ParseInstaller(image string) (Installer, error) {
@@ -30,7 +32,7 @@ func ParseInstaller(image string) (Installer, error) {
 	}
 	installer := Installer{Version: version}
 	if match := factoryPath.FindStringSubmatch(image); match != nil {
-		installer.Platform, installer.SecureBoot, installer.Schematic = match[1], match[2] != "", match[3]
+		installer.Registry, installer.Platform, installer.SecureBoot, installer.Schematic = match[1], match[2], match[3] != "", match[4]
 		if installer.Platform == "" {
 			installer.Platform = "metal"
 		}

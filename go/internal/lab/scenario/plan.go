@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"daytwo.talos/internal/lab/factory"
 	"daytwo.talos/internal/lab/release"
 )
 
@@ -170,7 +170,7 @@ func (p *Plan) image(own Node) (release.Installer, error) {
 		SecureBoot: *cmp.Or(own.SecureBoot, shared.SecureBoot, new(false)),
 	}
 	if len(source.Extensions) > 0 {
-		image.Schematic = cmp.Or(image.Schematic, fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(source.Extensions, "\n")))))
+		image.Schematic = cmp.Or(image.Schematic, factory.ID(source.Extensions))
 		p.Schematics[image.Schematic] = source.Extensions
 	}
 	if image.SecureBoot || image.Platform != "metal" || version.Minor >= 14 {
@@ -180,6 +180,11 @@ func (p *Plan) image(own Node) (release.Installer, error) {
 		return release.Installer{}, fmt.Errorf("schematic: %q is not 64 hex digits", image.Schematic)
 	}
 	return image, nil
+}
+
+// Lacks reports whether the scenario calls an image missing.
+func (p *Plan) Lacks(image string) bool {
+	return slices.ContainsFunc(p.MissingImages, func(text string) bool { return strings.Contains(image, text) })
 }
 
 // DefaultCapacity is the size of a node that states none.

@@ -11,6 +11,7 @@ import (
 
 	"daytwo.talos/internal/base/atomicfile"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/vault"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 )
@@ -69,7 +70,7 @@ func backUp(dir, node string, state machineconfig.State, password string) (activ
 func save(path string, config *document.Config, password string) (string, error) {
 	text, err := config.Bytes()
 	if err == nil && password != "" {
-		text, err = vault(text, password)
+		text, err = vault.Secret{Password: []byte(password)}.Encrypt(text)
 	}
 
 	if err == nil {

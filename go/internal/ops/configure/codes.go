@@ -10,7 +10,6 @@ var (
 	Reverted          = finding.Define("config_reverted", "The change cut the node off or made it less healthy, and the node went back to its previous config.")
 	RebootInferred    = finding.Define("reboot_inferred", "Talos does not ask for a reboot, but the change is known to take effect only at boot.")
 	NotRepeatable     = finding.Define("patch_not_repeatable", "The patch would change the config again at every run.")
-	ValueIgnored      = finding.Define("patch_value_ignored", "An empty value in a strategic merge patch did not overwrite the value that is there.")
 	Deferred          = finding.Define("config_deferred", "Talos takes the change, but a part of it has no effect until something else is done.")
 	InstallUnverified = finding.Define("install_unverified", "A machine took its first config, but was not seen to run from its disk.")
 	NotRestored       = finding.Define("config_not_restored", "A node could not be given its previous config.")

@@ -32,6 +32,8 @@ type FirstOptions struct {
 	Check        bool
 	// Verifier, if set, dials the node with the cluster's credentials, to see it install itself.
 	Verifier *talos.Client
+	// Confirm, if set, proves before each send that the caller still holds the lock.
+	Confirm func(ctx context.Context) error
 }
 
 // ApplyFirst gives a node in maintenance mode its config, upon which it installs itself.
@@ -72,7 +74,8 @@ func ApplyFirst(ctx context.Context, tracker *progress.Tracker, address string, 
 
 			return nil
 		},
-		Send: func(ctx context.Context) error { return sendFirst(ctx, address, opts, false) },
+		Confirm: opts.Confirm,
+		Send:    func(ctx context.Context) error { return sendFirst(ctx, address, opts, false) },
 		Observe: func(ctx context.Context, reply talos.Reply) error {
 			tracker.MarkChanged()
 			outcome.Changed = true

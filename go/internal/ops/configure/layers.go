@@ -170,7 +170,7 @@ func (l *Layers) For(member cluster.Member) (change Change, found bool, err erro
 
 	patched, err := patch.Apply(base, change.Patches)
 
-	return Change{Config: patched.Config, Findings: IgnoredValues(patched)}, true, err
+	return Change{Config: patched.Config, Findings: patched.Findings()}, true, err
 }
 
 func (s Sources) configPath(member cluster.Member) string {

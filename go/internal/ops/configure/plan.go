@@ -115,7 +115,7 @@ func (p *Plan) patched(config *document.Config, patches []patch.Patch) (*documen
 		return nil, err
 	}
 
-	p.Findings = append(p.Findings, IgnoredValues(once)...)
+	p.Findings = append(p.Findings, once.Findings()...)
 
 	if twice, err := patch.Apply(once.Config, patches); err == nil {
 		for _, change := range document.Diff(once.Config, twice.Config) {
@@ -125,21 +125,6 @@ func (p *Plan) patched(config *document.Config, patches []patch.Patch) (*documen
 	}
 
 	return once.Config, nil
-}
-
-// IgnoredValues warns of each empty value that a patch did not set.
-func IgnoredValues(result patch.Result) []finding.Finding {
-	var findings []finding.Finding
-
-	for _, path := range result.Ignored {
-		findings = append(findings, finding.Finding{
-			Code: ValueIgnored, Severity: finding.Warning, Object: path,
-			Message: "as with talosctl, an empty value or 0 in a strategic merge patch leaves the old value",
-			Remedy:  "Use $patch: delete, or an RFC 6902 replace.",
-		})
-	}
-
-	return findings
 }
 
 func (p *Plan) add(code finding.Code, severity finding.Severity, object, message, remedy string) {

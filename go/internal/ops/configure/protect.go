@@ -9,6 +9,7 @@ import (
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/document"
 	"daytwo.talos/internal/config/drift"
+	"daytwo.talos/internal/config/images"
 )
 
 // Protect adds a finding for each change of someone else's that the plan would discard.
@@ -48,7 +49,7 @@ func (p *Plan) Protect(baseline *drift.Baseline, whyNone string) {
 const kubernetes = "Kubernetes"
 
 var versionedImages = map[document.Setting]string{
-	machineconfig.APIServerImage: kubernetes, machineconfig.ControllerManagerImage: kubernetes, machineconfig.SchedulerImage: kubernetes, machineconfig.ProxyImage: kubernetes, machineconfig.KubeletImage: kubernetes,
+	images.APIServer: kubernetes, images.ControllerManager: kubernetes, images.Scheduler: kubernetes, images.Proxy: kubernetes, images.Kubelet: kubernetes,
 	machineconfig.InstallImage: "the install image",
 }
 

@@ -18,6 +18,7 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/cluster/manifests"
+	"daytwo.talos/internal/config/document"
 )
 
 // settleTime lets a restart that an interrupted run began come to its end.
@@ -71,6 +72,15 @@ func Observe(ctx context.Context, cl *cluster.Cluster, skip []string) (*State, e
 	}
 
 	return s, nil
+}
+
+// Assume puts configs that nodes are yet to get in the place of theirs, by node name.
+func (s *State) Assume(configs map[string]*document.Config) {
+	for name, config := range configs {
+		if state, read := s.configs[name]; read {
+			s.configs[name] = machineconfig.State{Active: config, Talos: state.Talos}
+		}
+	}
 }
 
 func (s *State) read(ctx context.Context, skip []string) error {

@@ -20,6 +20,17 @@ func (t Target) NothingToDo(opts Options) bool {
 
 // Judge says what stands in the way of taking the machine and its etcd member out.
 func (t Target) Judge(state etcd.State, opts Options) []finding.Finding {
+	if opts.Rebuilt && !t.Unconfigured {
+		return []finding.Finding{{
+			Code: finding.Unreachable, Severity: finding.Blocker, Final: true, Node: t.Name,
+			Message: "it was to be brought back from maintenance mode, and is not in that mode now.", Remedy: "Run again.",
+		}}
+	}
+
+	if opts.Rebuilt {
+		opts.MemberID = t.Etcd().ID
+	}
+
 	findings := t.judgeMember(state, opts.MemberID)
 
 	switch {

@@ -30,6 +30,9 @@ type Options struct {
 	DeleteNode bool
 	// MemberID confirms the etcd member of a node that does not answer.
 	MemberID string
+	// Rebuilt is for nodes whose machines were wiped already. A machine in maintenance mode at the node's address then confirms
+	// its etcd member, and any other is refused.
+	Rebuilt bool
 	// BeforeChange, if set, is called under the lock for each node that has passed every check, before it is touched.
 	BeforeChange func(ctx context.Context, plan NodePlan, before etcd.State) error
 }

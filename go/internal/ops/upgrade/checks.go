@@ -10,6 +10,7 @@ import (
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/image"
+	"daytwo.talos/internal/config/schematic"
 	"daytwo.talos/internal/maintenance"
 )
 
@@ -64,7 +65,7 @@ func CheckInstaller(machine Machine, installer image.Installer, release version.
 			"Secure Boot is %s on the node, and %s for %s.", onOrOff(machine.SecureBoot), onOrOff(installer.SecureBoot), installer)
 	}
 
-	if built := cmp.Or(installer.Platform, image.Metal); installer.Schematic != "" && built != machine.installerPlatform() && release.Minor >= platformBoundMinor {
+	if built := cmp.Or(installer.Platform, image.Metal); installer.Schematic != "" && built != schematic.InstallerPlatform(machine.Platform) && release.Minor >= platformBoundMinor {
 		add(PlatformMismatch, finding.Blocker, "Give only the version, and the right installer is chosen.",
 			"it runs on %s, and %s is for %s.", machine.Platform, installer, built)
 	}

@@ -7,6 +7,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
 	"daytwo.talos/internal/cluster/image"
+	"daytwo.talos/internal/config/schematic"
 )
 
 const (
@@ -29,14 +30,19 @@ type Machine struct {
 	// Configured is the config's install image. Talos never updates it, so it is
 	// trusted for where images come from, and not for what the node runs.
 	Configured image.Installer
+	// Definition is what Schematic holds, or nil if that is not known.
+	Definition *schematic.Schematic
+
+	// registered is the ID that a factory gave the schematic that the machine is to have.
+	registered string
 }
 
 // Derive names the installer that gives a machine another version and changes nothing else.
 // A schematic or a factory, if given, replaces the machine's own.
-func Derive(machine Machine, release version.Version, schematic, factory string) image.Installer {
+func Derive(machine Machine, release version.Version, id, factory string) image.Installer {
 	configured := machine.Configured
 
-	if schematic == "" && machine.Schematic == "" && factory == "" {
+	if id == "" && machine.Schematic == "" && factory == "" {
 		switch {
 		case configured.Custom():
 			return configured.At(release)
@@ -50,7 +56,7 @@ func Derive(machine Machine, release version.Version, schematic, factory string)
 
 	installer := image.Installer{
 		Factory:  cmp.Or(factory, machine.factory()),
-		Platform: machine.installerPlatform(), SecureBoot: machine.SecureBoot, Schematic: cmp.Or(schematic, machine.Schematic, image.EmptySchematic),
+		Platform: schematic.InstallerPlatform(machine.Platform), SecureBoot: machine.SecureBoot, Schematic: cmp.Or(id, machine.Schematic, image.EmptySchematic),
 	}
 
 	// A mirror may hold the image under the older name only.
@@ -66,16 +72,6 @@ func Derive(machine Machine, release version.Version, schematic, factory string)
 	installer.Repository = installer.Factory + "/" + name + "/" + installer.Schematic
 
 	return installer.At(release)
-}
-
-// installerPlatform is the platform as an installer's name has it. An image's name cannot hold a capital,
-// and the factory takes any name that Talos does, so Equinix Metal goes by its former one.
-func (m Machine) installerPlatform() string {
-	if m.Platform == "equinixMetal" {
-		return "packet"
-	}
-
-	return cmp.Or(m.Platform, image.Metal)
 }
 
 func (m Machine) factory() string {

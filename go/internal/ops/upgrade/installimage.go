@@ -22,6 +22,13 @@ func (p Planner) UpdateInstallImages(ctx context.Context, members []cluster.Memb
 			return c.err
 		}
 
+		// What the factory may lack is for the upgrade to report.
+		if !p.Goal.Reached(c.machine) {
+			if _, err := p.Goal.resolve(ctx, &c.machine, p.Tracker.Policy); err != nil {
+				return err
+			}
+		}
+
 		if !check && !p.Goal.Reached(c.machine) {
 			continue
 		}

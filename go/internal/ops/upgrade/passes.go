@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"context"
+	"slices"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
@@ -9,8 +10,8 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/etcd"
 	"daytwo.talos/internal/cluster/image"
-	"daytwo.talos/internal/cluster/machineconfig"
 	"daytwo.talos/internal/config/hazard"
+	"daytwo.talos/internal/config/images"
 	"daytwo.talos/internal/maintenance"
 	"daytwo.talos/internal/maintenance/operation"
 )
@@ -99,10 +100,18 @@ func (s *planState) stages(c candidate) bool {
 func (s *planState) check(c candidate, installer image.Installer, hop version.Version) []finding.Finding {
 	machine := c.machine
 	findings := append(CheckPath(machine.Name, machine.Version, hop), CheckInstaller(machine, installer, hop)...)
+
+	// CheckExtensions has said more exactly what changes.
+	if s.Goal.wanted(machine.Name).Extensions != nil {
+		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+			return f.Code == SchematicChanged || f.Code == maintenance.ExtensionsLost
+		})
+	}
+
 	findings = append(findings, hazard.CheckTalos(s.facts(c), hop)...)
 	findings = append(findings, s.checkAPI(c)...)
 
-	if machineconfig.KubeletImage.Get(c.config) == "" && hop != machine.Version {
+	if images.Kubelet.Get(c.config) == "" && hop != machine.Version {
 		findings = append(findings, finding.Finding{
 			Code: version.KubernetesUnpinned, Severity: finding.Warning, Node: machine.Name,
 			Message: "its config names no kubelet image, so it gets the default Kubernetes of the new Talos release.",

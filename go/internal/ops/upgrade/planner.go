@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,6 +31,8 @@ type Planner struct {
 	PowerCycle bool
 	// Lifecycle asks for LifecycleService on the nodes that have the old Upgrade call too.
 	Lifecycle bool
+	// Configs holds, by node name, the configs that nodes will boot with. They are judged in the place of the live ones.
+	Configs map[string]*document.Config
 }
 
 // Step plans a single upgrade of each node that is not at the goal.
@@ -56,7 +59,9 @@ type candidate struct {
 	// kernelArgs are those that an install through LifecycleService would drop.
 	kernelArgs     []string
 	pendingInstall bool
-	err            error
+	// cameBackWrong is set if the node lacks the image that machine describes.
+	cameBackWrong bool
+	err           error
 }
 
 func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHops bool) ([]maintenance.PassTasks, []finding.Finding, error) {
@@ -70,9 +75,17 @@ func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHop
 		return nil, nil, err
 	}
 
+	if err := state.resolveExtensions(ctx); err != nil || len(state.candidates) == 0 {
+		return nil, state.findings, err
+	}
+
 	hops := []version.Version{p.Goal.Version}
+
 	if byHops {
-		hops, state.findings = p.Goal.Hops(slices.MinFunc(behind, func(a, b maintenance.Subject) int { return a.Version.Compare(b.Version) }).Version)
+		var found []finding.Finding
+
+		hops, found = p.Goal.Hops(slices.MinFunc(behind, func(a, b maintenance.Subject) int { return a.Version.Compare(b.Version) }).Version)
+		state.findings = append(state.findings, found...)
 	}
 
 	for _, hop := range hops {
@@ -81,6 +94,10 @@ func (p Planner) plan(ctx context.Context, subjects []maintenance.Subject, byHop
 		}
 
 		state.addPass(hop, func(c candidate) bool { return p.Goal.Passes(c.machine.Version, hop) })
+	}
+
+	if err := state.checkExtensionsExist(ctx); err != nil {
+		return nil, nil, err
 	}
 
 	return state.passes, state.findings, nil
@@ -116,14 +133,17 @@ func (p Planner) observe(ctx context.Context, subjects []maintenance.Subject) (*
 func machineOf(subject maintenance.Subject) Machine {
 	keeps := subject.Keeps()
 
-	return Machine{
+	machine := Machine{
 		Name: subject.Name, Version: subject.Version, Platform: subject.Platform, SecureBoot: subject.SecureBoot,
 		Schematic: keeps.Schematic, Extensions: keeps.Extensions, Factory: subject.Factory,
 	}
+	machine.Definition = definitionOf(machine, subject.SchematicText)
+
+	return machine
 }
 
 func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidate {
-	c := candidate{node: subject.Node, machine: machineOf(subject), pendingInstall: subject.PendingInstall != nil}
+	c := candidate{node: subject.Node, machine: machineOf(subject), pendingInstall: subject.PendingInstall != nil, cameBackWrong: subject.ExpectedImage != nil}
 
 	state, err := machineconfig.Read(ctx, p.Cluster.Talos.Node(subject.Address))
 	if c.err = err; err != nil {
@@ -132,7 +152,7 @@ func (p Planner) read(ctx context.Context, subject maintenance.Subject) candidat
 
 	// An install image that is absent or malformed only means that it gives no hint.
 	c.machine.Configured, _ = image.ParseInstaller(machineconfig.InstallImage.Get(state.Active))
-	c.config = state.Next()
+	c.config = cmp.Or(p.Configs[subject.Name], state.Next())
 	c.kernelArgs, c.err = readKernelArgsAtRisk(ctx, p.Cluster.Talos.Node(subject.Address), c.config)
 
 	return c

@@ -4,12 +4,14 @@ package upgrade
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
+	"daytwo.talos/internal/client/factory"
 	"daytwo.talos/internal/cluster/image"
+	"daytwo.talos/internal/config/schematic"
 )
 
 // Kind is the operation that a rolling upgrade runs under.
@@ -25,15 +27,25 @@ type Request struct {
 	// Schematic and Factory replace each node's own.
 	Schematic string
 	Factory   string
-	// Nodes holds what single nodes have in the place of Image and Schematic, by name. Images outranks it.
+	// Extensions replace each node's own, and keep the rest of its schematic. Nil keeps them too.
+	Extensions    []string
+	FactoryAccess factory.Access
+	// Register lets the planner post the schematics that it makes. Check mode must not.
+	Register bool
+	// Nodes holds what single nodes have in the place of Image, Schematic and Extensions, by name. Images outranks it.
 	Nodes map[string]NodeRequest
 	// Via replaces the built-in versions of the minors on the way, and may add one of the starting minor.
 	Via []version.Version
 }
 
-// NodeRequest is one node's own image or schematic.
+// NodeRequest is one node's own image, schematic or extensions, which exclude each other.
 type NodeRequest struct {
 	Image, Schematic string
+	// Extensions is nil to keep the node's.
+	Extensions []string
+	// Platform and SecureBoot, if set, replace what the node reports.
+	Platform   string
+	SecureBoot *bool
 }
 
 // Goal is a Request that makes sense.
@@ -43,27 +55,37 @@ type Goal struct {
 	request Request
 	// images holds the given installers by node, with the one for all nodes under "".
 	images map[string]image.Installer
+	// registry is the request's factory as an image's name begins with it.
+	registry  string
+	factories *image.Factories
+}
+
+func (n NodeRequest) namesInstaller() bool {
+	return n.Image != "" || n.Schematic != "" || n.Extensions != nil
+}
+
+func (n NodeRequest) check() error {
+	return schematic.Choice{Image: n.Image, Schematic: n.Schematic, Extensions: n.Extensions, Platform: n.Platform}.Check()
+}
+
+func (r Request) forAll() NodeRequest {
+	return NodeRequest{Image: r.Image, Schematic: r.Schematic, Extensions: r.Extensions}
 }
 
 // Goal checks the request.
 func (r Request) Goal() (Goal, error) {
-	r.Factory = strings.TrimSuffix(strings.TrimPrefix(r.Factory, "https://"), "/")
-	goal := Goal{Version: r.Version, request: r, images: map[string]image.Installer{}}
+	goal := Goal{Version: r.Version, request: r, images: map[string]image.Installer{}, factories: &image.Factories{Access: r.FactoryAccess}}
 
 	if err := goal.addImage("image", "", r.Image); err != nil {
 		return goal, err
 	}
 
-	for node, own := range r.Nodes {
-		if own.Schematic != "" && !image.IsSchematic(own.Schematic) {
-			return goal, finding.Failf(finding.InvalidArgument, "schematic: %q of %s is not an ID of 64 hexadecimal digits", own.Schematic, node)
+	for _, node := range slices.Sorted(maps.Keys(r.Nodes)) {
+		if err := r.Nodes[node].check(); err != nil {
+			return goal, finding.Failf(finding.InvalidArgument, "%w (for %s)", err, node)
 		}
 
-		if own.Schematic != "" && own.Image != "" {
-			return goal, finding.Failf(finding.InvalidArgument, "image names the whole installer of %s, so it excludes schematic", node)
-		}
-
-		if err := goal.addImage("image", node, own.Image); err != nil {
+		if err := goal.addImage("image", node, r.Nodes[node].Image); err != nil {
 			return goal, err
 		}
 	}
@@ -74,20 +96,38 @@ func (r Request) Goal() (Goal, error) {
 		}
 	}
 
-	_, factoryErr := image.ParseInstaller(cmp.Or(r.Factory, image.PublicFactory) + "/installer")
+	parsed, factoryErr := schematic.ParseFactory(r.Factory)
+	if r.Factory != "" {
+		goal.registry = parsed.Registry
+	}
 
-	switch {
+	switch err := r.forAll().check(); {
 	case goal.Version.IsZero():
 		return goal, finding.Failf(finding.InvalidArgument, "version is needed, unless the tag of image names one")
-	case r.Schematic != "" && !image.IsSchematic(r.Schematic):
-		return goal, finding.Failf(finding.InvalidArgument, "schematic: %q is not an ID of 64 hexadecimal digits", r.Schematic)
-	case r.Image != "" && (r.Schematic != "" || r.Factory != ""):
+	case err != nil:
+		return goal, finding.Failf(finding.InvalidArgument, "%w", err)
+	case r.Image != "" && r.Factory != "":
 		return goal, finding.Failf(finding.InvalidArgument, "image names the whole installer, so it excludes schematic and factory")
 	case factoryErr != nil:
-		return goal, finding.Failf(finding.InvalidArgument, "factory: %q is not a registry such as registry.example:5000/talos", r.Factory)
+		return goal, finding.Failf(finding.InvalidArgument, "factory: %w", factoryErr)
 	}
 
 	return goal, nil
+}
+
+// wanted is what was asked for one node. Of Image, Schematic and Extensions it has at most one.
+func (g Goal) wanted(node string) NodeRequest {
+	own := g.request.Nodes[node]
+
+	if given := g.request.Images[node]; given != "" {
+		return NodeRequest{Image: given}
+	}
+
+	if !own.namesInstaller() {
+		own.Image, own.Schematic, own.Extensions = g.request.Image, g.request.Schematic, g.request.Extensions
+	}
+
+	return own
 }
 
 func (g *Goal) addImage(option, node, reference string) error {
@@ -113,11 +153,14 @@ func (g *Goal) addImage(option, node, reference string) error {
 
 // Installer is the image that brings a machine to a release, which is the goal or a hop on the way.
 func (g Goal) Installer(machine Machine, release version.Version) image.Installer {
-	given := cmp.Or(g.images[machine.Name], g.images[""])
+	wanted, given := g.wanted(machine.Name), cmp.Or(g.images[machine.Name], g.images[""])
+	machine.Platform, machine.SecureBoot = cmp.Or(wanted.Platform, machine.Platform), *cmp.Or(wanted.SecureBoot, &machine.SecureBoot)
 
 	switch {
-	case given.Repository == "":
-		return Derive(machine, release, cmp.Or(g.request.Nodes[machine.Name].Schematic, g.request.Schematic), g.request.Factory)
+	case wanted.Extensions != nil:
+		return Derive(machine, release, machine.schematicID(wanted.Extensions), g.registry)
+	case wanted.Image == "":
+		return Derive(machine, release, wanted.Schematic, g.registry)
 	case release != g.Version, given.Tag == "" && given.Digest == "":
 		return given.At(release)
 	default:
@@ -125,8 +168,12 @@ func (g Goal) Installer(machine Machine, release version.Version) image.Installe
 	}
 }
 
-// Reached reports whether a machine has the version, and the schematic if one was asked for.
+// Reached reports whether a machine has the version, and the schematic or the extensions if any were asked for.
 func (g Goal) Reached(machine Machine) bool {
+	if extensions := g.wanted(machine.Name).Extensions; extensions != nil {
+		return machine.Version == g.Version && machine.has(extensions)
+	}
+
 	installer := g.Installer(machine, g.Version)
 	same := installer.Custom() || cmp.Or(installer.Schematic, image.EmptySchematic) == cmp.Or(machine.Schematic, image.EmptySchematic)
 

@@ -60,7 +60,7 @@ func TestTheNodesOfARun(t *testing.T) {
 		"a host that is no node is a blocker":  {"rolling_reboot", []string{"w1", "", "w9", ""}, "host_not_a_node w9"},
 		"unless it is skipped":                 {"rolling_reboot", []string{"w1", "selection: {skip: w9}", "w9", ""}, `{"nodes":["w1"],"skip":[]}`},
 		"two versions in one run are refused":  {"rolling_upgrade", []string{"w1", "request: {version: v1.9.5}", "w2", "request: {version: v1.9.6}"}, "hosts_differ rolling_upgrade_version"},
-		"two images are not":                   {"rolling_upgrade", []string{"w1", "request: {image: a/b}", "w2", ""}, `{"nodes":["w1","w2"],"skip":null}`},
+		"two images are not":                   {"rolling_upgrade", []string{"w1", "installer: {image: a/b}", "w2", ""}, `{"nodes":["w1","w2"],"skip":null}`},
 		"two hosts of a cluster have to agree": {"rolling_reboot", []string{"red", "selection: {nodes: w1}", "blue", "selection: {nodes: w2}"}, "hosts_differ rolling_reboot_nodes"},
 		"the skips of a role's parts add up": {
 			"upgrade_cluster",

@@ -1,0 +1,3 @@
+---
+- name: Do the wave as converge does
+  ansible.builtin.import_tasks: ../../converge/tasks/act.yml

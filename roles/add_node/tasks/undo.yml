@@ -1,0 +1,3 @@
+---
+- name: Undo the wave as converge does
+  ansible.builtin.import_tasks: ../../converge/tasks/undo.yml
