@@ -242,6 +242,58 @@ job_templates:
             required: true
           - { variable: etcd_recover_accept, <<: *accept }
 
+  - name: Talos converge
+    natural_key: { type: job_template, organization: *organization, name: Talos converge }
+    playbook: playbooks/converge.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Converge
+        description: ""
+        spec:
+          - variable: converge_cluster_dir
+            <<: &folder
+              question_name: Cluster folder
+              question_description: Its path in the project, or on a mounted volume.
+              type: text
+              required: true
+          - { variable: converge_accept, <<: *accept }
+
+  - name: Talos add node
+    natural_key: { type: job_template, organization: *organization, name: Talos add node }
+    playbook: playbooks/add_node.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Add node
+        description: ""
+        spec:
+          - { variable: add_node_cluster_dir, <<: *folder }
+          - variable: add_node_name
+            question_name: Nodes
+            question_description: Their names in the folder, with commas between them.
+            type: text
+            required: true
+          - { variable: add_node_accept, <<: *accept }
+
+  - name: Talos adopt
+    natural_key: { type: job_template, organization: *organization, name: Talos adopt }
+    playbook: playbooks/adopt.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Adopt
+        description: ""
+        spec:
+          - variable: adopt_cluster_dir
+            question_name: Folder to write
+            question_description: Its path on a mounted volume.
+            type: text
+            required: true
+
   - name: Talos status
     natural_key: { type: job_template, organization: *organization, name: Talos status }
     playbook: playbooks/status.yml
