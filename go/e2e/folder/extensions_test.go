@@ -47,6 +47,12 @@ nodes: {w2: {labels: {pool: storage}}}
 
 	t.Run("none is lost by accident", func(t *testing.T) {
 		lab.Module(t, "talos_upgrade", args{"nodes": "w1", "version": "v1.10.9", "factory": factory, "extensions": "zfs"}).Fails(t, "extensions_lost")
+
+		vars := args{"talos_version": "v1.10.9", "rolling_upgrade_factory": factory, "rolling_upgrade_nodes": "w1"}
+		assert.NotContains(t, lab.Playbook(t, "daytwo.talos.rolling_upgrade", vars, "--check").OK(t).Stdout, "extensions_lost", "left out, they are kept")
+
+		vars["rolling_upgrade_extensions"] = []string{}
+		assert.Contains(t, lab.Playbook(t, "daytwo.talos.rolling_upgrade", vars, "--check").Stdout, "extensions_lost", "an empty list means none")
 	})
 
 	require.Empty(t, lab.Changes(t).Lines())

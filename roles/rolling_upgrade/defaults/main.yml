@@ -10,7 +10,7 @@ rolling_upgrade_rollback: false
 rolling_upgrade_image: "{{ installer_image | default('') }}"
 rolling_upgrade_images: {}
 rolling_upgrade_schematic: ""
-rolling_upgrade_extensions: []
+rolling_upgrade_extensions: ""
 rolling_upgrade_pool_extensions: {}
 rolling_upgrade_node_extensions: {}
 rolling_upgrade_factory: ""

@@ -55,7 +55,7 @@ __upgrade_cluster_settings:
         image: "{{ rolling_upgrade_image | default(installer_image | default('')) }}"
         images: "{{ rolling_upgrade_images | default({}) }}"
         schematic: "{{ rolling_upgrade_schematic | default('') }}"
-        extensions: "{{ rolling_upgrade_extensions | default([]) }}"
+        extensions: "{{ rolling_upgrade_extensions | default('') }}"
         pool_extensions: "{{ rolling_upgrade_pool_extensions | default({}) }}"
         node_extensions: "{{ rolling_upgrade_node_extensions | default({}) }}"
         factory: "{{ rolling_upgrade_factory | default('') }}"
@@ -113,7 +113,7 @@ __upgrade_cluster_settings:
       host:
         image: "{{ rolling_upgrade_image | default(installer_image | default('')) }}"
         schematic: "{{ rolling_upgrade_schematic | default('') }}"
-        extensions: "{{ rolling_upgrade_extensions | default([]) }}"
+        extensions: "{{ rolling_upgrade_extensions | default('') }}"
     upgrade_kubernetes:
       request:
         version: "{{ upgrade_kubernetes_version | default(kubernetes_version | default('')) }}"

@@ -89,6 +89,8 @@ func defaultValue(v ansible.Variable) any {
 		return defaultOf("int", v.Default)
 	case v.Default != "":
 		return defaultOf(typeName, v.Default)
+	case v.Type.Kind() == reflect.Pointer: // For these, an empty list or false is a choice.
+		return ""
 	case typeName == "list":
 		return []string{}
 	case typeName == "dict":
