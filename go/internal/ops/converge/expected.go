@@ -90,6 +90,22 @@ func (o Options) noteCreation(expected []string, bootstrap string) error {
 		notes.Bootstrap = bootstrap
 	}
 
+	return o.writeCreation(notes)
+}
+
+// noteJoined takes nodes out of the notes of a creation that was cut off, so that no later plan waits for them.
+func (o Options) noteJoined(names []string) error {
+	notes := o.readCreation()
+	if len(notes.Expected) == 0 {
+		return nil
+	}
+
+	notes.Expected = slices.DeleteFunc(notes.Expected, func(name string) bool { return slices.Contains(names, name) })
+
+	return o.writeCreation(notes)
+}
+
+func (o Options) writeCreation(notes creation) error {
 	text, err := json.Marshal(notes)
 	if err != nil {
 		return err

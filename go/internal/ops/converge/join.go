@@ -127,7 +127,7 @@ func Join(ctx context.Context, cl *cluster.Cluster, tracker *progress.Tracker, n
 				return err
 			}
 
-			return noteExpected(ctx, session.Kube, names, false)
+			return cmp.Or(opts.noteJoined(names), noteExpected(ctx, session.Kube, names, false))
 		},
 	})
 
