@@ -78,7 +78,7 @@ func (g *gauge) reading(all []string) {
 	g.run("talos_k8s_upgrade_plan", args{"version": "v1.31.0"})
 	g.run("talos_upgrade_cluster_plan", args{"talos_version": "v1.11.6", "kubernetes_version": "v1.33.1"})
 	g.run("talos_remove_node_plan", args{"nodes": "w22"})
-	g.run("talos_replace_node_plan", args{"node": "w20"})
+	g.run("talos_replace_node_plan", args{"node": "w20", "tasks": labtest.Path("tests", "benchmarks", "k8s_drain.yml")})
 
 	var plan maintenance.Plan
 
