@@ -25,7 +25,7 @@ func TestALoneNodeOfTheNewestTalos(t *testing.T) {
 	base := original(t, lab, "cp1")
 
 	t.Run("has a config that machinery cannot load", func(t *testing.T) {
-		assert.ErrorContains(t, errorOf(configloader.NewFromBytes([]byte(base))), "error decoding document")
+		assert.ErrorContains(t, errorOf(configloader.NewFromBytes([]byte(base))), "unknown keys found during decoding:\nhostDNS")
 		assert.Contains(t, lab.Talosctl(t, "get", "imagefactoryschematics", "-o", "yaml", "-n", "cp1"), "schematicId: 376567988ad3")
 	})
 	t.Run("never asks for a reboot, and refuses a setting in both forms", func(t *testing.T) {
