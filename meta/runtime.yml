@@ -16,6 +16,8 @@ action_groups:
     - talos_replace_node_plan
     - talos_reset
     - talos_rollback
+    - talos_rotate
+    - talos_rotate_plan
     - talos_upgrade
     - talos_upgrade_plan
     - talos_wave_plan
@@ -36,6 +38,7 @@ action_groups:
     - talos_replace_node_plan
     - talos_reset
     - talos_rollback
+    - talos_rotate
     - talos_upgrade
   k8s:
     - k8s_drain_forecast
@@ -51,6 +54,7 @@ action_groups:
     - talos_config_plan
     - talos_config_restore
     - talos_converge
+    - talos_credentials
     - talos_etcd_defrag
     - talos_etcd_info
     - talos_etcd_member
@@ -71,6 +75,8 @@ action_groups:
     - talos_replace_node_plan
     - talos_reset
     - talos_rollback
+    - talos_rotate
+    - talos_rotate_plan
     - talos_run_start
     - talos_secrets
     - talos_status

@@ -18,7 +18,7 @@ import (
 var groups = []string{"base", "client", "config", "k8s", "cluster", "maintenance", "ops", "ansible"}
 
 // composites are the operations that are made of others.
-var composites = []string{"ops/adopt", "ops/converge", "ops/route", "ops/replacement"}
+var composites = []string{"ops/adopt", "ops/converge", "ops/route", "ops/replacement", "ops/rotate"}
 
 func within(pkg string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") })

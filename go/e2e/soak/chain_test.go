@@ -31,6 +31,9 @@ type ordeal struct {
 	steps []string
 	// allowed names the audit's rules that the role breaks by its nature.
 	allowed []string
+	// startsAnew is for a role that has no end state of its own. It is not run again once its operation is closed.
+	startsAnew bool
+	afterKill  func()
 }
 
 func (s *site) startRole(t *testing.T, role string, vars args) labtest.PlaybookRun {

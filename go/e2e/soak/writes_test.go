@@ -3,6 +3,7 @@
 package soak_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -79,6 +80,14 @@ func (s *site) killAfterEachWrite(t *testing.T, o ordeal) {
 		killedAt = append(killedAt, entry)
 		t.Log("killed after", entry.Action, entry.Node, entry.Object, entry.Details["verb"])
 
+		if o.afterKill != nil {
+			o.afterKill()
+		}
+
+		if o.startsAnew && strings.HasSuffix(entry.Object, "daytwo-talos-operation") && entry.Details["verb"] == "delete" {
+			break
+		}
+
 		if next = afterOthers; entry.Change {
 			next = afterLease
 		}
@@ -113,7 +122,7 @@ func (s *site) kubeInside(t *testing.T) kubernetes.Interface {
 
 	config, outside := s.RESTConfig(t), s.Node(t, "cp1")
 	address := netip.MustParseAddr(outside).As4()
-	config.Host, config.ServerName = "https://"+machine.Network{A: address[1], B: address[2]}.Inside().String()+":6443", outside
+	config.Host, config.ServerName = "https://"+machine.Network{A: address[1], B: address[2]}.Inside().String()+":6443", cmp.Or(config.ServerName, outside)
 
 	return kubernetes.NewForConfigOrDie(config)
 }

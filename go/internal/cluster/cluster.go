@@ -185,7 +185,12 @@ func (c *Cluster) fetchKube(ctx context.Context, discovered []Member) (*kube.Cli
 
 	c.opts.Mask(string(kubeconfig))
 
-	return kube.Connect(kube.Options{Content: string(kubeconfig), Overrides: c.opts.Kube.Overrides})
+	overrides := c.opts.Kube.Overrides
+	if c.opts.Kube.Server.Server != "" {
+		overrides.ClusterInfo = c.opts.Kube.Server
+	}
+
+	return kube.Connect(kube.Options{Content: string(kubeconfig), Overrides: overrides})
 }
 
 func (c *Cluster) learnFallbacks(members []Member) {

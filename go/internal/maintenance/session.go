@@ -168,6 +168,15 @@ func (s *Session) hold() error {
 // Context ends if the lock is lost. All work of the session belongs under it.
 func (s *Session) Context() context.Context { return s.ctx }
 
+// Token lets a further session work under this one's lock.
+func (s *Session) Token() string {
+	if s.lock == nil {
+		return ""
+	}
+
+	return s.lock.Token()
+}
+
 // Renew proves that the lock is still ours. Call it before each change.
 func (s *Session) Renew() error {
 	if s.lock == nil {

@@ -30,6 +30,10 @@ type sharedAccess struct {
 	noWait bool
 	// readAhead is what the module is about to request from Kubernetes.
 	readAhead []string
+	// rotates is set by a module that renews credentials, and so cannot depend on those that it is given.
+	rotates bool
+	// bundle is a file of secrets that outranks the folder's.
+	bundle string
 }
 
 const (
@@ -60,6 +64,10 @@ func (a sharedAccess) open(call *ansible.Call, talosContext string, kubeOptions 
 
 	if kubeOptions.Path != "" && a.KubeconfigContent != "" {
 		return nil, finding.Failf(finding.InvalidArgument, "give kubeconfig or kubeconfig_content, not both")
+	}
+
+	if ofFolder && a.secretsOutrank(call) {
+		kubeOptions = kubeOptions.ServerOnly()
 	}
 
 	connected, err := cluster.Open(cluster.Options{
@@ -136,7 +144,7 @@ func (a kubeAccess) connect(ctx context.Context, call *ansible.Call) (*kube.Clie
 		return nil, err
 	}
 
-	if a.throughTalos(options) {
+	if a.throughTalos(options) || a.secretsOutrank(call) {
 		return a.connectThroughTalos(ctx, call, options)
 	}
 

@@ -11,7 +11,11 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/client/talos"
+	"daytwo.talos/internal/cluster/access"
+	"daytwo.talos/internal/cluster/secretstore"
 	"daytwo.talos/internal/config/folder"
+	"daytwo.talos/internal/config/secrets"
+	"daytwo.talos/internal/ops/rotate"
 )
 
 // findFolder is where a folder is, or where it is to be made.
@@ -69,14 +73,14 @@ func (a sharedAccess) talosOptions(call *ansible.Call, talosContext string) (_ t
 		return options, false, finding.Failf(finding.InvalidArgument, "give talosconfig or talosconfig_content, not both")
 	}
 
-	if a.ClusterDir == "" || a.hasOwnTalosconfig() {
+	if (a.ClusterDir == "" || a.hasOwnTalosconfig()) && !a.secretsOutrank(call) {
 		return options, false, nil
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), decryptionTimeout)
 	defer cancel()
 
-	issued, err := a.issueTalosconfig(ctx, call)
+	issued, err := a.issueTalosconfig(ctx, call, talosContext)
 	if issued != nil {
 		options.Path, options.Content, options.Context = "", string(issued), ""
 	}
@@ -99,33 +103,71 @@ func (a sharedAccess) hasOwnTalosconfig() bool {
 	return a.TalosconfigContent != "" || a.Talosconfig != "" && filepath.Dir(given) != filepath.Join(dir, folder.AccessDir)
 }
 
+// secretsOutrank reports whether credentials that were given may stop working, or may have, as in a rotation.
+// Only their addresses are then used.
+func (a sharedAccess) secretsOutrank(call *ansible.Call) bool {
+	dir, _ := findFolder(a.ClusterDir)
+
+	return a.bundle != "" || dir != "" && (a.rotates || call.Caller.Role == rotate.Kind || secretstore.Rotating(dir))
+}
+
+// describeTalosconfig reads the talosconfig that was given, or else the folder's, or else that of the environment.
+func (a sharedAccess) describeTalosconfig(dir, talosContext string) (talos.Described, error) {
+	if !a.hasOwnTalosconfig() && dir != "" {
+		if described, err := talos.Describe(talos.Options{Path: access.Path(dir, "talosconfig")}); err == nil {
+			return described, nil
+		}
+	}
+
+	return talos.Describe(talos.Options{Path: a.Talosconfig, Content: a.TalosconfigContent, Context: talosContext})
+}
+
 // issueTalosconfig returns nil for a folder that has no secrets, or that does not say where its nodes are.
-func (a sharedAccess) issueTalosconfig(ctx context.Context, call *ansible.Call) ([]byte, error) {
+func (a sharedAccess) issueTalosconfig(ctx context.Context, call *ansible.Call, talosContext string) ([]byte, error) {
 	source, err := folderSource(ctx, call, a.ClusterDir, a.ClusterData)
 	if err != nil {
 		return nil, err
 	}
 
-	file, err := source.FindDescription()
-	if err != nil || file == "" && source.Data == nil && len(a.Endpoints) == 0 {
-		return nil, err
+	client, described := secrets.Client{Name: filepath.Base(source.Dir), Endpoints: a.Endpoints, TTL: issuedLifetime}, source.Data != nil
+
+	if source.Dir != "" {
+		file, err := source.FindDescription()
+		if described = described || file != ""; err != nil {
+			return nil, err
+		}
 	}
 
-	saved, err := encryptionOptions{}.store(call, source.Dir).Load(ctx)
+	if a.secretsOutrank(call) && (a.hasOwnTalosconfig() || !described) {
+		if given, err := a.describeTalosconfig(source.Dir, talosContext); err == nil && len(client.Endpoints) == 0 {
+			client.Name, client.Endpoints = given.Context, given.Endpoints
+		}
+	}
+
+	if !described && len(client.Endpoints) == 0 {
+		return nil, nil
+	}
+
+	store := encryptionOptions{}.store(call, source.Dir)
+	store.Path = a.bundle
+
+	saved, err := store.Load(ctx)
 	if err != nil || saved.Bundle == nil {
 		return nil, err
 	}
 
-	name, endpoints := filepath.Base(source.Dir), a.Endpoints
-
-	if len(endpoints) == 0 {
-		described, err := folder.Describe(source)
+	if len(client.Endpoints) == 0 {
+		description, err := folder.Describe(source)
 		if err != nil {
 			return nil, err
 		}
 
-		name, endpoints = described.Name, described.Endpoints()
+		client.Name, client.Endpoints = description.Name, description.Endpoints()
 	}
 
-	return saved.Bundle.Talosconfig(name, endpoints, issuedLifetime)
+	if client.AlsoTrusted, err = store.OtherTalosCA(ctx, saved); err != nil {
+		return nil, err
+	}
+
+	return saved.Bundle.Issue(client)
 }

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"time"
@@ -132,7 +133,7 @@ func (o *convergeOptions) load(ctx context.Context, call *ansible.Call) (work co
 	saved, err = o.store(call, source.Dir).Load(ctx)
 	work.Secrets = saved.Bundle
 
-	return work, saved, err
+	return work, saved, cmp.Or(err, saved.RequireNoRotation())
 }
 
 // connectToOwn refuses a talosconfig of another cluster, in which the run would otherwise take its lock.

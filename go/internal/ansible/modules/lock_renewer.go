@@ -53,7 +53,13 @@ func renewLock(ctx context.Context, call *ansible.Call, opts *lockRenewerOptions
 			return false, "", err
 		}
 
-		return true, "", lock.Borrow(client, opts.lock("")).KeepUntilReleased(ctx)
+		// A rotation ends the credentials that it started with, and a new connection has the next ones.
+		err = lock.Borrow(client, opts.lock("")).KeepUntilReleased(ctx)
+		if err != nil && opts.secretsOutrank(call) {
+			return false, "", nil
+		}
+
+		return true, "", err
 	})
 }
 

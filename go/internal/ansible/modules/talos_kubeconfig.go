@@ -2,14 +2,10 @@ package modules
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"path/filepath"
 	"time"
 
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/atomicfile"
-	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster/kubeconfig"
@@ -52,19 +48,9 @@ var _ = register(ansible.Module[kubeconfigOptions, kubeconfigResult]{
 	Run: func(ctx context.Context, call *ansible.Call, opts *kubeconfigOptions, result *kubeconfigResult) error {
 		result.Dest = fileIn(opts.Dest, "kubeconfig")
 
-		// An output is not searched for, even if an input has the same name.
-		dest, err := filepath.Abs(result.Dest)
+		existing, err := readCredentials(result.Dest, "dest", text.Kubeconfig)
 		if err != nil {
-			return finding.Failf(finding.InvalidArgument, "dest: %w", err)
-		}
-
-		existing, err := text.ReadFile(dest, text.Kubeconfig)
-
-		switch {
-		case errors.Is(err, text.ErrVaulted), existing.Vaulted:
-			return finding.Failf(finding.InvalidArgument, "dest: %s is encrypted with Ansible Vault, and would be written in plain text. Choose another dest", result.Dest)
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return finding.Failf(finding.InvalidArgument, "dest: %w", err)
+			return err
 		}
 
 		issued, err := opts.issue(ctx, call)

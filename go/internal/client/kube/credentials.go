@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"daytwo.talos/internal/base/finding"
 )
@@ -22,6 +23,8 @@ type Options struct {
 	Overrides clientcmd.ConfigOverrides
 	// IgnoreEnvironment passes over KUBECONFIG and K8S_AUTH_KUBECONFIG.
 	IgnoreEnvironment bool
+	// Server is where to dial with a kubeconfig that is fetched from Talos. Unlike Overrides, it points at no cluster by itself.
+	Server api.Cluster
 }
 
 // Given reports whether the user pointed at a cluster, by option or by environment.

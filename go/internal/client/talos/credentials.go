@@ -175,7 +175,7 @@ func (c *credentials) checkCertificate() error {
 		return refused("%s has an unusable client certificate: %w", c.source, err)
 	}
 
-	c.notAfter = leaf.NotAfter
+	c.certificate, c.notAfter = leaf, leaf.NotAfter
 
 	if err := c.checkExpiry(); err != nil {
 		return err
@@ -189,7 +189,7 @@ func (c *credentials) checkCertificate() error {
 	}
 
 	_, err = leaf.Verify(x509.VerifyOptions{Roots: roots, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}})
-	c.certificate, c.roles, c.foreign = leaf, leaf.Subject.Organization, err != nil
+	c.roles, c.foreign = leaf.Subject.Organization, err != nil
 
 	return nil
 }
@@ -199,7 +199,8 @@ func (c *credentials) checkExpiry() error {
 		return nil
 	}
 
-	return refused("the client certificate in %s expired on %s. Issue a new one from the cluster's secrets with talosctl gen config",
+	return refused("the client certificate in %s expired on %s. Renew it with the module talos_credentials: "+
+		"give it this file as talosconfig and as dest, and the cluster's secrets as cluster_dir or secrets",
 		c.source, c.notAfter.UTC().Format(time.RFC3339))
 }
 

@@ -31,7 +31,7 @@ func CheckExpiry(talos, kubernetes *x509.Certificate, now time.Time) (findings [
 		})
 	}
 
-	warn(talos, "talosconfig", "Issue another with talosctl config new while this one works.")
+	warn(talos, "talosconfig", "Renew it with talos_credentials.")
 	warn(kubernetes, "kubeconfig", "Get another with talos_kubeconfig, or from whoever issued it.")
 
 	return findings

@@ -22,12 +22,13 @@ type Authority struct {
 	// Everywhere is set for a CA whose certificate workers need too.
 	Everywhere bool
 
-	accepted string
+	// Accepted is the path of the further certificates in the main document.
+	Accepted string
 }
 
 func authority(name, path, kind, accepted string, everywhere bool) Authority {
 	return Authority{
-		Name: name, Everywhere: everywhere, accepted: accepted,
+		Name: name, Everywhere: everywhere, Accepted: accepted,
 		Certificate: document.Setting{Main: path + ".crt", Kind: kind, Path: "issuingCA.cert"},
 		Key:         document.Setting{Main: path + ".key", Kind: kind, Path: "issuingCA.key"},
 	}
@@ -51,7 +52,7 @@ func (ca Authority) Trusted(config *document.Config) []string {
 		inDocument []string
 	)
 
-	_ = config.Decode(document.V1Alpha1, ca.accepted, &inMain)
+	_ = config.Decode(document.V1Alpha1, ca.Accepted, &inMain)
 	_ = config.Decode(ca.Certificate.Kind, "acceptedCAs", &inDocument)
 
 	certificates := append([]string{ca.Certificate.Get(config)}, inDocument...)
@@ -142,7 +143,7 @@ func (c *comparison) serviceAccountKey() {
 
 	_ = c.next.Decode(ServiceAccountKey.Kind, "accepted.publicKeys", &accepted)
 
-	if public := publicKey(was); public != nil && (bytes.Equal(public, publicKey(is)) ||
+	if public := PublicKey(was); public != nil && (bytes.Equal(public, PublicKey(is)) ||
 		slices.ContainsFunc(accepted, func(key string) bool { return bytes.Equal(content([]byte(key)), public) })) {
 		return
 	}
@@ -151,8 +152,8 @@ func (c *comparison) serviceAccountKey() {
 	c.add(Changed, finding.Blocker, path, "the config "+verb(is == "")+" it: every service account token would be refused", keepOrAccept(path))
 }
 
-// publicKey is a private key's public half in DER, or nil.
-func publicKey(private string) []byte {
+// PublicKey is a private key's public half in DER, or nil.
+func PublicKey(private string) []byte {
 	key, err := (&x509.PEMEncodedKey{Key: []byte(private)}).GetKey()
 	if err != nil {
 		return nil

@@ -3,18 +3,14 @@ package secrets
 
 import (
 	"bytes"
-	stdx509 "crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/siderolabs/crypto/x509"
-	clientconfig "github.com/siderolabs/talos/pkg/machinery/client/config"
 	"github.com/siderolabs/talos/pkg/machinery/config"
 	machinery "github.com/siderolabs/talos/pkg/machinery/config/generate/secrets"
-	"github.com/siderolabs/talos/pkg/machinery/role"
 	"go.yaml.in/yaml/v3"
 
 	"daytwo.talos/internal/base/version"
@@ -78,7 +74,8 @@ func (b *Bundle) fields() []field {
 	}
 }
 
-func empty() *Bundle {
+// Empty is a bundle without values.
+func Empty() *Bundle {
 	pair := func() *x509.PEMEncodedCertificateAndKey { return &x509.PEMEncodedCertificateAndKey{} }
 
 	return &Bundle{&machinery.Bundle{
@@ -169,24 +166,4 @@ func (b *Bundle) Differences(other *Bundle) []string {
 	}
 
 	return paths
-}
-
-// Issued reports whether the bundle's Talos CA signed a certificate.
-func (b *Bundle) Issued(certificate *stdx509.Certificate) bool {
-	ca, err := b.Certs.OS.GetCert()
-
-	return err == nil && certificate.CheckSignatureFrom(ca) == nil
-}
-
-// clockSkew is how far a node's clock may be behind ours, and still accept a new certificate.
-const clockSkew = time.Hour
-
-// Talosconfig issues credentials with the role os:admin, offline.
-func (b *Bundle) Talosconfig(name string, endpoints []string, ttl time.Duration) ([]byte, error) {
-	client, err := machinery.NewAdminCertificateAndKey(b.Clock.Now().Add(-clockSkew), b.Certs.OS, role.MakeSet(role.Admin), ttl+clockSkew)
-	if err != nil {
-		return nil, fmt.Errorf("cannot issue a talosconfig: %w", err)
-	}
-
-	return clientconfig.NewConfig(name, endpoints, b.Certs.OS.Crt, client).Bytes()
 }

@@ -104,7 +104,7 @@ func whyNoBundle(source document.Source, root *yaml.Node) error {
 }
 
 func decode(source document.Source, root *yaml.Node) (*Bundle, error) {
-	bundle, given := empty(), map[string]*yaml.Node{}
+	bundle, given := Empty(), map[string]*yaml.Node{}
 
 	for _, f := range bundle.fields() {
 		node := lookUp(root, strings.Split(f.path, ".")...)

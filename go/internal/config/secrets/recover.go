@@ -43,7 +43,7 @@ func FromConfig(config *document.Config) (*Bundle, error) {
 		return nil, fail("its secrets are masked")
 	}
 
-	bundle := empty()
+	bundle := Empty()
 	bundle.Secrets.SecretboxEncryptionSecret = encryptionKey(config, "secretbox", "key2")
 	bundle.Secrets.AESCBCEncryptionSecret = encryptionKey(config, "aescbc", "key1")
 

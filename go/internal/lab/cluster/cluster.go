@@ -106,7 +106,7 @@ func (l *lab) assemble(network machine.Network) error {
 		return err
 	}
 	l.journal, l.gate.CatchUp = journal.New(journalFile, l.observe), l.Sync
-	if l.controlPlane, err = controlplane.New(l.dir, network.Inside()); err != nil {
+	if l.controlPlane, err = controlplane.New(l.dir, network.Inside(), strangers.Certs.K8sAggregator); err != nil {
 		return err
 	}
 	if l.manifests, err = manifest.NewClient(l.controlPlane.Config); err != nil {
@@ -133,7 +133,7 @@ func (l *lab) assemble(network machine.Network) error {
 	l.world, err = machine.NewWorld(l.ctx, machine.Surroundings{
 		Dir: l.dir, Plan: l.plan, Network: network, Secrets: secrets, Stranger: strangers.Certs.Etcd,
 		Kube: l.controlPlane.Client, Kubelets: l.kubelets, Relay: relay, Gate: &l.gate, Images: images,
-		Record: l.record, Manifests: l.wantManifests, Founded: l.restartKubernetes,
+		Record: l.record, Manifests: l.wantManifests, Founded: l.restartKubernetes, Rekeyed: l.rekeyKubernetes,
 	})
 	if err != nil {
 		return err
@@ -202,12 +202,16 @@ func (l *lab) runKubernetes() {
 }
 
 func (l *lab) useKeys() error {
-	cluster := l.founder.Load().Cluster()
-	if cluster.IssuingCA() == nil || cluster.ServiceAccount() == nil {
-		return errors.New("the config of the node that was bootstrapped lacks the keys of Kubernetes")
+	founder := l.founder.Load()
+	names := slices.Concat(l.network.KubernetesHosts(l.plan), founder.Cluster().CertSANs(), []string{founder.Cluster().Endpoint().Hostname()})
+	return l.controlPlane.UseKeys(founder.KubernetesKeys(), names)
+}
+
+func (l *lab) rekeyKubernetes(cfg *nodeconfig.Config) {
+	l.founder.Store(cfg)
+	if err := l.useKeys(); err != nil {
+		log.Print(err)
 	}
-	names := slices.Concat(l.network.KubernetesHosts(l.plan), cluster.CertSANs(), []string{cluster.Endpoint().Hostname()})
-	return l.controlPlane.UseKeys(cluster.IssuingCA(), cluster.ServiceAccount().Key, names)
 }
 
 // WaitReady implements control.Lab.

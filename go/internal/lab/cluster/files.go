@@ -9,6 +9,7 @@ import (
 
 	"github.com/siderolabs/talos/pkg/machinery/config/generate/secrets"
 	"github.com/siderolabs/talos/pkg/machinery/role"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"daytwo.talos/internal/lab/layout"
 	"daytwo.talos/internal/lab/machine"
@@ -31,7 +32,8 @@ func (l *lab) writeClientFiles(network machine.Network, bundle *secrets.Bundle, 
 		l.dir.Inventory(): fmt.Appendf(nil, "[talos]\nlocalhost ansible_connection=local\n\n[talos:vars]\nkubeconfig=%s\ntalosconfig=%s\n",
 			iniValue(l.dir.Kubeconfig()), iniValue(l.dir.Talosconfig())),
 	}
-	if files[l.dir.Kubeconfig()], err = pki.Kubeconfig(bundle.Certs.K8s, l.plan.Name, network.Endpoint(l.plan), "admin"); err != nil {
+	server := api.Cluster{Server: network.Endpoint(l.plan), CertificateAuthorityData: bundle.Certs.K8s.Crt}
+	if files[l.dir.Kubeconfig()], err = pki.Kubeconfig(bundle.Certs.K8s, l.plan.Name, server, "admin"); err != nil {
 		return err
 	}
 	own := bundle.Certs.OS

@@ -2,13 +2,16 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"maps"
+	"net/url"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -42,6 +45,10 @@ func (l *lab) createManifests(ctx context.Context) {
 		}
 		if err != nil {
 			log.Printf("manifest %s: %v", id, err)
+		}
+		// Talos tries again when the API server is back.
+		if _, unanswered := errors.AsType[*url.Error](err); unanswered || apierrors.IsForbidden(err) || apierrors.IsServiceUnavailable(err) {
+			continue
 		}
 		l.mu.Lock()
 		l.created[id] = missing[id]

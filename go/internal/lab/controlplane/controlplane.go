@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -20,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"daytwo.talos/internal/lab/layout"
+	"daytwo.talos/internal/lab/nodeconfig"
 	"daytwo.talos/internal/lab/pki"
 )
 
@@ -52,59 +52,29 @@ type ControlPlane struct {
 	Config *rest.Config
 	Client *kubernetes.Clientset
 
-	dir       layout.Dir
-	address   netip.Addr
-	running   sync.WaitGroup
-	transport lateTransport
+	dir     layout.Dir
+	address netip.Addr
+	running sync.WaitGroup
+	own     *pki.Pair
+	// keys are those in the files.
+	keys atomic.Pointer[nodeconfig.KubernetesKeys]
+	// stops holds, by program, the context.CancelFunc of its present run.
+	stops sync.Map
 }
 
-// New returns a control plane whose client fails until there are keys.
-func New(dir layout.Dir, address netip.Addr) (_ *ControlPlane, err error) {
-	c := &ControlPlane{dir: dir, address: address}
-	if err := errors.Join(layout.Write(c.file("audit-policy.yaml"), []byte(auditPolicy)), layout.Write(c.file(auditLog), nil)); err != nil {
+// New returns a control plane that has yet to be given keys. The lab's own clients use the authority own,
+// and so outlast any change of the cluster's.
+func New(dir layout.Dir, address netip.Addr, own *pki.Pair) (_ *ControlPlane, err error) {
+	c := &ControlPlane{dir: dir, address: address, own: own}
+	if err := errors.Join(layout.Write(c.file("audit-policy.yaml"), []byte(auditPolicy)), layout.Write(c.file(auditLog), nil), c.writeOwnKeys()); err != nil {
 		return nil, err
 	}
-	c.Config = &rest.Config{Host: "https://" + c.Address(), Transport: &c.transport, QPS: -1, WarningHandler: rest.NoWarnings{}}
+	if c.Config, err = clientcmd.BuildConfigFromFlags("", c.file("nodes.kubeconfig")); err != nil {
+		return nil, err
+	}
+	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
 	c.Client, err = kubernetes.NewForConfig(c.Config)
 	return c, err
-}
-
-// UseKeys writes the files of the programs' next start. The API server's certificate is valid for names too.
-func (c *ControlPlane) UseKeys(ca *pki.Pair, serviceAccountKey []byte, names []string) error {
-	server, err := pki.Server(ca, append([]string{c.address.String(), "localhost", "kubernetes"}, names...)...)
-	if err != nil {
-		return err
-	}
-	files := map[string][]byte{"ca.crt": ca.Crt, "server.crt": server.Crt, "server.key": server.Key, "service-account.key": serviceAccountKey}
-	for name, user := range map[string]string{"direct": "admin", "nodes": nodeUser, "controllers": controllerUser} {
-		if files[name+".kubeconfig"], err = pki.Kubeconfig(ca, "lab", "https://"+c.Address(), user); err != nil {
-			return err
-		}
-	}
-	for name, data := range files {
-		if err := layout.Write(c.file(name), data); err != nil {
-			return err
-		}
-	}
-	config, err := clientcmd.RESTConfigFromKubeConfig(files["nodes.kubeconfig"])
-	if err != nil {
-		return err
-	}
-	transport, err := rest.TransportFor(config)
-	c.transport.Store(&transport)
-	return err
-}
-
-// lateTransport lets clients be made before the keys that they will use.
-type lateTransport struct {
-	atomic.Pointer[http.RoundTripper]
-}
-
-func (t *lateTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if transport := t.Load(); transport != nil {
-		return (*transport).RoundTrip(request)
-	}
-	return nil, errors.New("no node has been bootstrapped")
 }
 
 // Address is the API server's host and port.
@@ -117,9 +87,10 @@ func (c *ControlPlane) Start(ctx context.Context, fail func(error)) error {
 	c.run(ctx, fail, "kube-apiserver",
 		"--etcd-servers=http://"+netip.AddrPortFrom(c.address, 2379).String(),
 		"--bind-address="+c.address.String(), "--advertise-address="+c.address.String(), "--secure-port=6443",
-		"--tls-cert-file="+c.file("server.crt"), "--tls-private-key-file="+c.file("server.key"),
-		"--client-ca-file="+c.file("ca.crt"), "--authorization-mode=RBAC", "--allow-privileged",
-		"--service-account-key-file="+c.file("service-account.key"),
+		"--tls-cert-file="+c.file("server.pem"), "--tls-private-key-file="+c.file("server.pem"),
+		"--tls-sni-cert-key="+c.file("own.pem")+","+c.file("own.pem")+":"+ownName, "--encryption-provider-config="+c.file("encryption.json"),
+		"--client-ca-file="+c.file("clients.crt"), "--authorization-mode=RBAC", "--allow-privileged",
+		"--service-account-key-file="+c.file("service-account.all"),
 		"--service-account-signing-key-file="+c.file("service-account.key"),
 		"--service-account-issuer=https://kubernetes.default.svc", "--service-cluster-ip-range=10.96.0.0/12",
 		"--audit-policy-file="+c.file("audit-policy.yaml"), "--audit-log-path="+c.file(auditLog), "--audit-log-maxsize=100000",
@@ -151,15 +122,28 @@ func (c *ControlPlane) run(ctx context.Context, fail func(error), program string
 		// The kernel ends the program along with the thread that started it.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		logFile, err := os.OpenFile(c.dir.Log(program), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
-		if err == nil {
-			cmd := exec.CommandContext(ctx, program, args...)
-			cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = logFile, logFile, dieWithParent()
-			cmd.Env = append(os.Environ(), "GOGC=300")
-			err = errors.Join(cmd.Run(), logFile.Close())
-		}
-		if ctx.Err() == nil {
-			fail(errors.Join(fmt.Errorf("%s ended; see %s", program, c.dir.Log(program)), err))
+		for ctx.Err() == nil {
+			present, stop := context.WithCancel(ctx)
+			c.stops.Store(program, stop)
+			logFile, err := os.OpenFile(c.dir.Log(program), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+			if err == nil {
+				cmd := exec.CommandContext(present, program, args...)
+				cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = logFile, logFile, dieWithParent()
+				cmd.Env = append(os.Environ(), "GOGC=300")
+				err = errors.Join(cmd.Run(), logFile.Close())
+			}
+			unasked := present.Err() == nil
+			if stop(); unasked {
+				fail(errors.Join(fmt.Errorf("%s ended; see %s", program, c.dir.Log(program)), err))
+				return
+			}
 		}
 	})
+}
+
+// restart does nothing to a program that does not run.
+func (c *ControlPlane) restart(program string) {
+	if stop, runs := c.stops.Load(program); runs {
+		stop.(context.CancelFunc)()
+	}
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/siderolabs/talos/pkg/machinery/resources/k8s"
 	"github.com/siderolabs/talos/pkg/machinery/resources/network"
 	"github.com/siderolabs/talos/pkg/machinery/resources/runtime"
+	"github.com/siderolabs/talos/pkg/machinery/resources/secrets"
 	"github.com/siderolabs/talos/pkg/machinery/resources/v1alpha1"
 	"github.com/siderolabs/talos/pkg/machinery/role"
 	"google.golang.org/grpc/codes"
@@ -38,7 +39,7 @@ import (
 
 var namespaces = []resource.Namespace{
 	meta.NamespaceName, runtime.NamespaceName, config.NamespaceName, cluster.NamespaceName, etcd.NamespaceName,
-	hardware.NamespaceName, k8s.NamespaceName, k8s.ControlPlaneNamespaceName, network.NamespaceName,
+	hardware.NamespaceName, k8s.NamespaceName, k8s.ControlPlaneNamespaceName, network.NamespaceName, secrets.NamespaceName,
 }
 
 var served = []meta.ResourceWithRD{
@@ -48,7 +49,7 @@ var served = []meta.ResourceWithRD{
 	&network.HostnameStatus{}, &network.NodeAddress{}, &cluster.Member{}, &cluster.Identity{}, &cluster.Info{},
 	&etcd.Member{}, &k8s.Nodename{}, &k8s.NodeStatus{}, &k8s.KubeletSpec{}, &k8s.StaticPod{}, &k8s.StaticPodStatus{},
 	&k8s.APIServerConfig{}, &k8s.ControllerManagerConfig{}, &k8s.SchedulerConfig{}, &k8s.Manifest{}, &block.SystemDisk{},
-	&block.Disk{}, &block.DiscoveredVolume{}, &network.LinkStatus{}, &network.AddressStatus{},
+	&block.Disk{}, &block.DiscoveredVolume{}, &network.LinkStatus{}, &network.AddressStatus{}, &secrets.API{},
 }
 
 // Store is not safe for concurrent writes.

@@ -59,6 +59,9 @@ const (
 	ConfigBreaksNode  Kind = "config-breaks-node"
 	ConfigFailsBoot   Kind = "config-fails-boot"
 	NewAddress        Kind = "new-address"
+	ClockBehind       Kind = "clock-behind"
+	BigLog            Kind = "big-log"
+	LogsConfig        Kind = "logs-config"
 )
 
 // VIP stands for the shared address where a node's name is expected.
@@ -129,6 +132,9 @@ var Catalog = []Description{
 	{ConfigBreaksNode, "[TEXT]", AnyNode, "Such a config makes the Node NotReady while active"},
 	{ConfigFailsBoot, "[TEXT]", AnyNode, "With such a config its boots stop before the kubelet and etcd"},
 	{NewAddress, "", AnyNode, "Its next replacement gets another address"},
+	{ClockBehind, "DURATION", AnyNode, "The Talos API judges and issues certificates by a clock that is this far behind"},
+	{BigLog, "MEGABYTES", AnyNode, "The kubelet's log begins with that much filler"},
+	{LogsConfig, "", AnyNode, "The log of machined begins with the machine config, and with each of its lines again in base64"},
 }
 
 // Fault is a request to inject or clear a fault.

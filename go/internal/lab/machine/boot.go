@@ -62,14 +62,21 @@ type boot struct {
 	config *nodeconfig.Config // nil in maintenance mode
 	// authority has signed the certificate of the Talos API.
 	authority *pki.Pair
+	// trusted are the authorities whose certificates it accepts, and certifiedWith the secrets with which it got them.
+	trusted       nodeconfig.Authorities
+	certifiedWith string
+	// keys are what the node has given its API server, and keysVersion counts their changes.
+	keys        *nodeconfig.KubernetesKeys
+	keysVersion int
 	// rebootsForConfig is set once a config has been applied with a reboot.
 	rebootsForConfig bool
 	revert           *time.Timer
 	cutOffSince      time.Time
 
-	staticPods   []*corev1.Pod
-	kubeletImage string
-	kubeletStart string
+	staticPods     []*corev1.Pod
+	kubeletImage   string
+	kubeletStart   string
+	kubeletSecrets string
 	// The kubelet and the API server are away until these times, after a change of image.
 	kubeletBack, apiServerBack time.Time
 
@@ -88,7 +95,7 @@ func (m *Machine) powerOnWith(afflictions fault.Set) {
 		return
 	}
 	if m.disk.empty {
-		m.disk.config, m.disk.identity, m.disk.talosCA = nil, "", nil
+		m.disk.config, m.disk.identity, m.disk.talosCAs = nil, "", nil
 	}
 	m.rename()
 	b := &boot{
@@ -122,8 +129,8 @@ func (b *boot) startServices() {
 	if b.disk.identity == "" {
 		b.disk.identity = rand.Text()
 	}
-	if b.disk.talosCA == nil {
-		b.disk.talosCA = talosCA(b.disk.config)
+	if b.disk.talosCAs == nil {
+		b.disk.talosCAs, b.disk.clusterID = b.disk.config.TalosCAs(), b.disk.config.Cluster().ID()
 	}
 	// Talos writes its config to STATE at each boot.
 	b.disk.saved = time.Now()
@@ -148,7 +155,16 @@ func (b *boot) startServices() {
 func (b *boot) serveAs(authority *pki.Pair, clients *pki.Clients, names []string) {
 	settings, err := pki.ServerTLS(authority, clients, names...)
 	logFailure(b.Name, err)
+	if settings != nil {
+		settings.Time = b.now
+	}
 	b.tls.Store(settings)
+}
+
+// now is the time on the node's clock. It takes the lock.
+func (b *boot) now() (now time.Time) {
+	b.locked(func() { now = time.Now().Add(-b.faults.Duration(fault.ClockBehind, 0)) })
+	return now
 }
 
 // halt ends the present boot. With grace, replies that are on their way get that long to leave.

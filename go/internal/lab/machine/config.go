@@ -45,13 +45,16 @@ func (b *boot) activate(cfg *nodeconfig.Config) {
 	b.configureKubernetes()
 	b.discovered = -1
 	b.checkCutOff()
+	if running && b.ControlPlane {
+		b.world.certifyWorkers()
+	}
 }
 
-// checkCutOff takes a node that no longer trusts the cluster's authority as cut off too. It needs the lock.
+// checkCutOff takes a node that turns to an authority which it did not accept before as cut off too. It needs the lock.
 func (b *boot) checkCutOff() {
 	switch {
-	case !b.harms(fault.ConfigCutsOff) && bytes.Equal(talosCA(b.config), b.disk.talosCA):
-		b.cutOffSince = time.Time{}
+	case !b.harms(fault.ConfigCutsOff) && b.disk.talosCAs.Has(talosCA(b.config)):
+		b.cutOffSince, b.disk.talosCAs = time.Time{}, b.config.TalosCAs()
 	case b.cutOffSince.IsZero():
 		b.cutOffSince = time.Now()
 		b.after(cutOffDelay, func() {})

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"bytes"
 	"context"
 	"net"
 	"slices"
@@ -123,7 +122,7 @@ func (b *boot) Dial(ctx context.Context, target string) (apid.Node, error) {
 			}
 			if node != nil && node.ctx.Err() == nil {
 				mode, _ = node.portModes()
-				mode, configured = node.mode(mode, "talos-"), node.config != nil && bytes.Equal(node.disk.talosCA, b.disk.talosCA)
+				mode, configured = node.mode(mode, "talos-"), b.verifies(node)
 			}
 		})
 		return mode != door.Silent, nil

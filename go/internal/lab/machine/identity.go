@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,7 +120,7 @@ func (b *boot) publishDiscovery() {
 	b.discovered = b.world.discovered
 	var members []resource.Resource
 	for _, m := range b.world.machines {
-		if m.disk.identity == "" || !bytes.Equal(m.disk.talosCA, b.disk.talosCA) || !b.config.Cluster().Discovery().Enabled() {
+		if m.disk.identity == "" || m.disk.clusterID != b.disk.clusterID || !b.config.Cluster().Discovery().Enabled() {
 			continue
 		}
 		member := cluster.NewMember(cluster.NamespaceName, m.nodename)

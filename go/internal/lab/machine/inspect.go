@@ -1,11 +1,7 @@
 package machine
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -22,7 +18,6 @@ import (
 	"daytwo.talos/internal/lab/events"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
-	"daytwo.talos/internal/lab/pki"
 )
 
 type dataStream = grpc.ServerStreamingServer[common.Data]
@@ -129,30 +124,4 @@ func (b *boot) Dmesg(req *machineapi.DmesgRequest, stream dataStream) error {
 
 func sendLine(stream dataStream) func(string) error {
 	return func(line string) error { return stream.Send(&common.Data{Bytes: []byte(line)}) }
-}
-
-// Kubeconfig issues an administrator's certificate, for the endpoint in the node's config.
-func (b *boot) Kubeconfig(_ *emptypb.Empty, stream dataStream) error {
-	if err := b.onControlPlane("kubeconfig"); err != nil {
-		return err
-	}
-	var name, server string
-	var authority *pki.Pair
-	b.locked(func() {
-		cluster := b.config.Cluster()
-		name, server, authority = cluster.Name(), cluster.Endpoint().String(), cluster.IssuingCA()
-	})
-	kubeconfig, err := pki.Kubeconfig(authority, name, server, "admin")
-	if err != nil {
-		return err
-	}
-	var out bytes.Buffer
-	compressed := gzip.NewWriter(&out)
-	archive := tar.NewWriter(compressed)
-	headerErr := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: "kubeconfig", Size: int64(len(kubeconfig)), Mode: 0o600})
-	_, err = archive.Write(kubeconfig)
-	if err := errors.Join(headerErr, err, archive.Close(), compressed.Close()); err != nil {
-		return err
-	}
-	return stream.Send(&common.Data{Bytes: out.Bytes()})
 }

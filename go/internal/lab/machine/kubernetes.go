@@ -26,7 +26,7 @@ import (
 
 // What a node makes of its config for Kubernetes. Everything in this file needs the lock.
 
-// restartTime is how long the kubelet or the API server is away after a change of image.
+// restartTime is how long the kubelet or the API server is away after a change of image or of keys.
 const restartTime = 700 * time.Millisecond
 
 func (b *boot) image(component string) string { return b.config.Image(component, b.system.Version) }
@@ -43,14 +43,13 @@ func (b *boot) configureKubernetes() {
 		Args: append([]string{"--hostname-override=" + b.nodename}, flags(b.config.Machine().Kubelet().ExtraArgs())...),
 	}
 	b.store.Publish("kubelet", spec)
-	switch image := spec.TypedSpec().Image; b.kubeletImage {
-	case image:
-	case "":
-		b.kubeletImage, b.kubeletStart = image, b.id
-	default:
-		b.kubeletImage = image
+	image, secrets := spec.TypedSpec().Image, fmt.Sprint(b.config.KubernetesCAs(), b.config.Cluster().Token().ID())
+	if b.kubeletImage == "" {
+		b.kubeletStart = b.id
+	} else if b.kubeletImage != image || b.kubeletSecrets != secrets {
 		b.restartKubelet()
 	}
+	b.kubeletImage, b.kubeletSecrets = image, secrets
 	if b.ControlPlane {
 		b.configureControlPlane()
 	}
@@ -106,7 +105,7 @@ func (b *boot) kubeletState() kubelet.State {
 		return kubelet.Vanished
 	case time.Now().Before(b.kubeletBack):
 		return kubelet.Silent
-	case !b.kubeletCondition().healthy:
+	case !b.kubeletCondition().healthy, b.world.founder != nil && !b.config.KubernetesCAs().Has(b.world.founder.Cluster().IssuingCA().Crt):
 		return kubelet.Unreachable
 	case b.afflictions.Has(fault.NeverReady), b.afflictions.Has(fault.LateFallback), b.harms(fault.ConfigBreaksNode):
 		return kubelet.NotReady

@@ -55,13 +55,16 @@ type disk struct {
 	empty bool
 	// device is the file of the system disk.
 	device string
-	// talosCA is the authority of the machine's first config, and kubeletCA the one that let its kubelet in.
-	talosCA, kubeletCA []byte
-	staged             string
-	identity           string
-	config             *nodeconfig.Config // nil means maintenance mode
-	saved              time.Time
-	images             []pulledImage
+	// talosCAs are the authorities of the machine's first config, or of the last that issued from one of those before.
+	talosCAs nodeconfig.Authorities
+	// kubeletCA is the authority that let the kubelet in.
+	kubeletCA []byte
+	clusterID string
+	staged    string
+	identity  string
+	config    *nodeconfig.Config // nil means maintenance mode
+	saved     time.Time
+	images    []pulledImage
 	// files are those that machine.files has created.
 	files []string
 	// etcdClusterMinor is the cluster version in etcd's data, or zero before one has been decided.

@@ -114,7 +114,7 @@ func (s *sequence) reset(req *machineapi.ResetRequest, wipe []string) {
 			s.wipeEphemeral()
 		}
 		if everything || slices.Contains(wipe, statePartition) {
-			s.disk.config, s.disk.identity, s.disk.talosCA = nil, "", nil
+			s.disk.config, s.disk.identity, s.disk.talosCAs = nil, "", nil
 			s.world.announce()
 		}
 		if everything {

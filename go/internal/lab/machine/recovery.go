@@ -118,7 +118,7 @@ func (b *boot) Bootstrap(_ context.Context, req *machineapi.BootstrapRequest) (_
 			b.bootstrap = req
 			b.startEtcd()
 			b.noteChange(journal.Bootstrap, "", nil,
-				"recover", strconv.FormatBool(req.GetRecoverEtcd()), "cluster", fmt.Sprintf("%.4x", sha256.Sum256(b.disk.talosCA)),
+				"recover", strconv.FormatBool(req.GetRecoverEtcd()), "cluster", fmt.Sprintf("%.4x", sha256.Sum256(talosCA(b.config))),
 				"founded", strconv.FormatBool(b.sharesEtcdCA()), "cluster_exists", strconv.FormatBool(b.sharesEtcdCA() && b.world.kubernetesServes()))
 		}
 	})

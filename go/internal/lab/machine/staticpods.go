@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 
 // configureControlPlane makes the static pods and bootstrap manifests of the active config. It needs the lock.
 func (b *boot) configureControlPlane() {
+	b.followKeys()
 	cluster := b.config.Cluster()
 	apiServer, controllers, scheduler := k8s.NewAPIServerConfig(), k8s.NewControllerManagerConfig(), k8s.NewSchedulerConfig()
 	*apiServer.TypedSpec() = k8s.APIServerConfigSpec{
@@ -66,8 +68,10 @@ func (b *boot) staticPod(config resource.Resource, args map[string][]string) *co
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: metav1.NamespaceSystem, Name: component + "-" + b.nodename,
-			Labels:      map[string]string{"k8s-app": component, "component": component, "tier": "control-plane"},
-			Annotations: map[string]string{constants.AnnotationStaticPodConfigVersion: b.store.Version(config)},
+			Labels: map[string]string{"k8s-app": component, "component": component, "tier": "control-plane"},
+			Annotations: map[string]string{
+				constants.AnnotationStaticPodConfigVersion: b.store.Version(config), constants.AnnotationStaticPodSecretsVersion: strconv.Itoa(b.keysVersion),
+			},
 		},
 		Spec: corev1.PodSpec{
 			NodeName: b.nodename, HostNetwork: true, PriorityClassName: "system-cluster-critical", Containers: []corev1.Container{container},

@@ -54,6 +54,8 @@ type Surroundings struct {
 	// Founded is called when Kubernetes gets an etcd cluster, or another one, with the config of its first member. It
 	// must not block.
 	Founded func(*nodeconfig.Config)
+	// Rekeyed is called with a config whose keys Kubernetes is to use from now on. It must not block.
+	Rekeyed func(*nodeconfig.Config)
 }
 
 // World is all machines of a lab, and the network between them.

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	_ "embed"
+	"fmt"
 	"strings"
 
 	"daytwo.talos/internal/lab/nodeconfig"
@@ -23,6 +24,7 @@ var (
 func Bootstrap(cfg *nodeconfig.Config, node release.Version) map[string]string {
 	manifests := map[string]string{}
 	cluster := cfg.Cluster()
+	manifests["00-kubelet-bootstrapping-token"] = fmt.Sprintf(bootstrapToken, cluster.Token().ID(), cluster.Token().Secret())
 	if cluster.Proxy().Enabled() {
 		manifests["10-kube-proxy"] = strings.ReplaceAll(kubeProxy, "$IMAGE", cfg.Image(nodeconfig.Proxy, node))
 	}
@@ -38,3 +40,10 @@ func Bootstrap(cfg *nodeconfig.Config, node release.Version) map[string]string {
 	}
 	return manifests
 }
+
+const bootstrapToken = `apiVersion: v1
+kind: Secret
+metadata: {name: bootstrap-token-%[1]s, namespace: kube-system}
+type: bootstrap.kubernetes.io/token
+stringData: {token-id: %[1]q, token-secret: %[2]q, usage-bootstrap-authentication: "true", auth-extra-groups: "system:bootstrappers:nodes"}
+`

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/siderolabs/talos/pkg/machinery/cel"
 	"github.com/siderolabs/talos/pkg/machinery/cel/celenv"
@@ -156,16 +155,6 @@ func (c *Config) InstallSelector() (*cel.Expression, error) {
 	}
 	match, err := cel.ParseBooleanExpression(c.documents.find("UnattendedInstallConfig").text("provisioning.diskSelector.match"), celenv.DiskLocator())
 	return &match, err
-}
-
-// Joins says whether a kubelet with this config gets a certificate from the cluster that was made from another.
-func (c *Config) Joins(founder *Config) bool {
-	own, theirs := c.Cluster(), founder.Cluster()
-	trusted := own.IssuingCA() != nil && bytes.Equal(own.IssuingCA().Crt, theirs.IssuingCA().Crt)
-	// From 1.14 a worker has only a list of authorities.
-	listed, _ := c.documents.find("KubeAPIServerCAConfig").get("acceptedCAs").([]any)
-	trusted = trusted || slices.Contains(listed, any(string(theirs.IssuingCA().Crt)))
-	return trusted && own.Token().ID() == theirs.Token().ID() && own.Token().Secret() == theirs.Token().Secret()
 }
 
 // ChecksRoles says whether a node of that version holds clients to the roles in their certificates.

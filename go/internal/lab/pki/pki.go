@@ -130,14 +130,14 @@ func Talosconfig(ca *Pair, cluster string, endpoints []string, role string, life
 }
 
 // Kubeconfig issues a kubeconfig for a member of system:masters.
-func Kubeconfig(ca *Pair, cluster, server, user string) ([]byte, error) {
+func Kubeconfig(ca *Pair, cluster string, server api.Cluster, user string) ([]byte, error) {
 	client, err := Client(ca, user, "system:masters", Year)
 	if err != nil {
 		return nil, err
 	}
 	name := user + "@" + cluster
 	return clientcmd.Write(api.Config{
-		Clusters:       map[string]*api.Cluster{cluster: {Server: server, CertificateAuthorityData: ca.Crt}},
+		Clusters:       map[string]*api.Cluster{cluster: &server},
 		AuthInfos:      map[string]*api.AuthInfo{name: {ClientCertificateData: client.Crt, ClientKeyData: client.Key}},
 		Contexts:       map[string]*api.Context{name: {Cluster: cluster, AuthInfo: name, Namespace: "default"}},
 		CurrentContext: name,

@@ -137,6 +137,9 @@ type Size struct {
 	auto    bool
 }
 
+// All is the size that takes every node that it may.
+func All() Size { return Size{count: 100, percent: true} }
+
 // Auto reports whether the waves are left to Choose.
 func (s Size) Auto() bool { return s.auto }
 

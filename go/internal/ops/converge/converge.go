@@ -85,7 +85,7 @@ func (o Options) takes(name string) bool { return len(o.Only) == 0 || slices.Con
 
 // prober dials with the folder's secrets, whatever talosconfig the run was given.
 func (o Options) prober() (probe.Prober, error) {
-	issued, err := o.Secrets.Talosconfig(o.Folder.Name, nil, accessLifetime)
+	issued, err := o.Secrets.Talosconfig(o.Folder.Name, nil, 365*24*time.Hour)
 
 	return probe.Prober{Credentials: talos.Options{Content: string(issued)}}, err
 }

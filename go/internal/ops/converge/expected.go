@@ -12,6 +12,7 @@ import (
 
 	"daytwo.talos/internal/base/atomicfile"
 	"daytwo.talos/internal/client/kube"
+	"daytwo.talos/internal/cluster/access"
 	"daytwo.talos/internal/config/folder"
 	"daytwo.talos/internal/maintenance/operation"
 )
@@ -111,7 +112,7 @@ func (o Options) writeCreation(notes creation) error {
 		return err
 	}
 
-	return errors.Join(o.makeAccessDir(), atomicfile.Write(o.creationPath(), text))
+	return errors.Join(access.MakeDir(o.Folder.Dir), atomicfile.Write(o.creationPath(), text))
 }
 
 func (o Options) forgetCreation() error {
