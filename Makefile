@@ -32,9 +32,14 @@ endif
 
 # conda-forge's ansible-runner is years old. Debian's is unpacked, not installed, which needs no root.
 $(TOOLBOX)-extras/runner: $(TOOLBOX)-extras/.installed
-	cd "$(@D)" && apt-get download python3-ansible-runner && dpkg-deb --extract python3-ansible-runner_*.deb runner
-	rm "$(@D)"/python3-ansible-runner_*.deb
-	touch "$@"
+	.ci/unpack-debian python3-ansible-runner "$@"
+
+# conda-forge has no Alertmanager, so this is Debian's too. The path of its templates is compiled in, and is made relative.
+$(TOOLBOX)-extras/alertmanager: $(TOOLBOX)-extras/.installed
+	.ci/unpack-debian prometheus-alertmanager "$@.new"
+	sed -i 's|/usr/share/prometheus/alertmanager|.usr/share/prometheus/alertmanager|g' "$@.new/usr/bin/prometheus-alertmanager"
+	ln -s usr "$@.new/.usr"
+	rm -rf "$@" && mv "$@.new" "$@"
 
 build: build-modules build-lab
 
@@ -95,10 +100,10 @@ test-unit: toolbox build
 	cd go && go test -timeout 20m ./cmd/... ./internal/...
 
 # Go's test cache cannot see the playbooks and binaries that these tests run, hence -count=1. The longest packages start first.
-test-e2e: toolbox toolbox-extras build
+test-e2e: toolbox toolbox-extras $(TOOLBOX)-extras/alertmanager build
 	cd go && go test -count=1 -p $(LABS) -timeout 40m ./e2e/upgrade ./e2e/folder ./e2e/install ./e2e/config ./e2e/etcd ./e2e/roles ./e2e/kubernetes ./e2e/...
 
-test-long: toolbox toolbox-extras $(TOOLBOX)-extras/runner build
+test-long: toolbox toolbox-extras $(TOOLBOX)-extras/runner $(TOOLBOX)-extras/alertmanager build
 	cd go && go test -count=1 -p $(LABS) -timeout 3h -tags long ./e2e/...
 
 .PHONY: soak soak-random soak-converge soak-kill soak-storm soak-mutation fuzz race

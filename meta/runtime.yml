@@ -39,6 +39,8 @@ action_groups:
     - talos_reset
     - talos_rollback
     - talos_rotate
+    - talos_shutdown
+    - talos_start
     - talos_upgrade
   k8s:
     - k8s_drain_forecast
@@ -74,12 +76,16 @@ action_groups:
     - talos_replace_node
     - talos_replace_node_plan
     - talos_reset
+    - talos_resource_info
     - talos_rollback
     - talos_rotate
     - talos_rotate_plan
     - talos_run_start
     - talos_secrets
+    - talos_shutdown
+    - talos_start
     - talos_status
+    - talos_support_bundle
     - talos_upgrade
     - talos_upgrade_cluster_plan
     - talos_upgrade_plan

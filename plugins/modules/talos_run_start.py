@@ -126,6 +126,10 @@ schedules:
       description:
         - The folder for a snapshot before the first change.
       type: str
+    support_bundle:
+      description:
+        - The folder for a support bundle after a failed wave.
+      type: str
     soak:
       description:
         - How long the cluster must stay healthy after a wave.
@@ -176,7 +180,7 @@ tasks:
   returned: always
 attended:
   description:
-    - Whether there is a hook, a window, a prompt or a snapshot to see to.
+    - Whether there is a hook, a window, a prompt, a snapshot, a silence or a notification to see to.
   type: bool
   returned: always
 idle:

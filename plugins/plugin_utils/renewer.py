@@ -1,4 +1,4 @@
-"""Starts the process that keeps the maintenance lock renewed while Ansible works between our modules."""
+"""Starts the process that keeps the maintenance lock or a silence renewed while Ansible works between our modules."""
 
 from __future__ import annotations
 
@@ -13,19 +13,20 @@ from typing import IO, Any, cast
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-# The task's own timeout is for taking the lock, and a module must have one.
+# The task's own timeout is for its first call, and a module must have one.
 NO_TIMEOUT = "8760h"
 
 
 def start_if_asked(binary: Path, arguments: Mapping[str, Any], environment: Mapping[str, Any], result: Mapping[str, Any]) -> None:
-    """The process outlives this task. It ends by itself with the playbook, or once the lock is no longer this run's."""
-    if not boolean(arguments.get("keep_renewed") or False, strict=False) or not result.get("lock_token") or result.get("failed"):
+    """The process outlives this task. It ends by itself with the playbook, or once there is nothing left for it to renew."""
+    held = {key: result[key] for key in ("lock_token", "silence_ids") if result.get(key)}
+    if not boolean(arguments.get("keep_renewed") or False, strict=False) or not held or result.get("failed"):
         return
 
     playbook = multiprocessing.parent_process()
-    request = {**arguments, "lock_token": result["lock_token"], "playbook_pid": playbook.pid if playbook else os.getpid(), "timeout": NO_TIMEOUT}
+    request = {**arguments, **held, "playbook_pid": playbook.pid if playbook else os.getpid(), "timeout": NO_TIMEOUT}
     child = subprocess.Popen(
-        [str(binary), "--renew-lock"],
+        [str(binary), "--renew"],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -32,8 +32,8 @@ func main() {
 	}
 
 	// The action plugin starts this for the option keep_renewed.
-	if os.Args[1] == "--renew-lock" {
-		os.Exit(ansible.Main(modules.LockRenewer(), version, os.Args[:1]))
+	if os.Args[1] == "--renew" {
+		os.Exit(ansible.Main(modules.Renewers(), version, os.Args[:1]))
 	}
 
 	if err := runFlag(os.Args[1], os.Args[2:]); err != nil {

@@ -52,7 +52,20 @@ add_node_window: {}
 add_node_report: ""
 add_node_resume: true
 add_node_snapshot_dest: ""
+add_node_support_bundle: ""
 add_node_hooks: "{{ talos_hooks | default({}) }}"
 add_node_lock_token: ""
 add_node_lock_duration: 2m
 add_node_lock_wait: 5m
+add_node_notify_url: "{{ talos_notify_url | default('') }}"
+add_node_notify_format: "{{ talos_notify_format | default('json') }}"
+add_node_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+add_node_notify_headers: "{{ talos_notify_headers | default({}) }}"
+add_node_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+add_node_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+add_node_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+add_node_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+add_node_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+add_node_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+add_node_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+add_node_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

@@ -62,9 +62,24 @@ __add_node_settings:
     report: "{{ add_node_report }}"
     resume: "{{ add_node_resume }}"
     snapshot_dest: "{{ add_node_snapshot_dest }}"
+    support_bundle: "{{ add_node_support_bundle }}"
   hooks:
     hooks: "{{ add_node_hooks }}"
   lock:
     lock_token: "{{ add_node_lock_token }}"
     lock_duration: "{{ add_node_lock_duration }}"
     lock_wait: "{{ add_node_lock_wait }}"
+  notify:
+    url: "{{ add_node_notify_url }}"
+    format: "{{ add_node_notify_format }}"
+    events: "{{ add_node_notify_events }}"
+    headers: "{{ add_node_notify_headers }}"
+    ca_cert: "{{ add_node_notify_ca_cert }}"
+    timeout: "{{ add_node_notify_timeout }}"
+  silence:
+    url: "{{ add_node_alertmanager_url }}"
+    headers: "{{ add_node_alertmanager_headers }}"
+    ca_cert: "{{ add_node_alertmanager_ca_cert }}"
+    labels: "{{ add_node_alertmanager_labels }}"
+    matchers: "{{ add_node_alertmanager_matchers }}"
+    duration: "{{ add_node_alertmanager_duration }}"

@@ -110,3 +110,53 @@ argument_specs:
           - Where it is not set, C(talos_refuse) applies.
         type: list
         elements: str
+      adopt_notify_url:
+        description:
+          - A webhook to tell how the run is going. It is kept out of all output.
+          - Where it is not set, C(talos_notify_url) applies.
+        type: raw
+        no_log: true
+        version_added: 0.2.0
+      adopt_notify_format:
+        description:
+          - V(json) posts the event's fields. V(slack) posts its text, for an incoming webhook of Slack's kind.
+          - Where it is not set, C(talos_notify_format) applies.
+        type: str
+        default: json
+        choices: [json, slack]
+        version_added: 0.2.0
+      adopt_notify_events:
+        description:
+          - The events to tell it of.
+          - Where it is not set, C(talos_notify_events) applies.
+        type: list
+        elements: str
+        default:
+          - start
+          - wave
+          - pause
+          - failure
+          - end
+        choices: [start, wave, pause, failure, end]
+        version_added: 0.2.0
+      adopt_notify_headers:
+        description:
+          - HTTP headers for the webhook, such as C(Authorization).
+          - Where it is not set, C(talos_notify_headers) applies.
+        type: raw
+        no_log: true
+        version_added: 0.2.0
+      adopt_notify_ca_cert:
+        description:
+          - Path of the webhook's CA certificate, if the system does not trust it.
+          - Where it is not set, C(talos_notify_ca_cert) applies.
+        type: str
+        version_added: 0.2.0
+      adopt_notify_timeout:
+        description:
+          - How long a notification may take.
+          - Seconds, or a duration such as V(90s) or V(10m).
+          - Where it is not set, C(talos_notify_timeout) applies.
+        type: str
+        default: 5s
+        version_added: 0.2.0

@@ -21,3 +21,10 @@ __adopt_settings:
   policy:
     accept: "{{ adopt_accept }}"
     refuse: "{{ adopt_refuse }}"
+  notify:
+    url: "{{ adopt_notify_url }}"
+    format: "{{ adopt_notify_format }}"
+    events: "{{ adopt_notify_events }}"
+    headers: "{{ adopt_notify_headers }}"
+    ca_cert: "{{ adopt_notify_ca_cert }}"
+    timeout: "{{ adopt_notify_timeout }}"

@@ -59,7 +59,20 @@ converge_window: {}
 converge_report: ""
 converge_resume: true
 converge_snapshot_dest: ""
+converge_support_bundle: ""
 converge_hooks: "{{ talos_hooks | default({}) }}"
 converge_lock_token: ""
 converge_lock_duration: 2m
 converge_lock_wait: 5m
+converge_notify_url: "{{ talos_notify_url | default('') }}"
+converge_notify_format: "{{ talos_notify_format | default('json') }}"
+converge_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+converge_notify_headers: "{{ talos_notify_headers | default({}) }}"
+converge_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+converge_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+converge_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+converge_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+converge_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+converge_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+converge_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+converge_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

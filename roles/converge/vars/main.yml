@@ -69,12 +69,27 @@ __converge_settings:
     report: "{{ converge_report }}"
     resume: "{{ converge_resume }}"
     snapshot_dest: "{{ converge_snapshot_dest }}"
+    support_bundle: "{{ converge_support_bundle }}"
   hooks:
     hooks: "{{ converge_hooks }}"
   lock:
     lock_token: "{{ converge_lock_token }}"
     lock_duration: "{{ converge_lock_duration }}"
     lock_wait: "{{ converge_lock_wait }}"
+  notify:
+    url: "{{ converge_notify_url }}"
+    format: "{{ converge_notify_format }}"
+    events: "{{ converge_notify_events }}"
+    headers: "{{ converge_notify_headers }}"
+    ca_cert: "{{ converge_notify_ca_cert }}"
+    timeout: "{{ converge_notify_timeout }}"
+  silence:
+    url: "{{ converge_alertmanager_url }}"
+    headers: "{{ converge_alertmanager_headers }}"
+    ca_cert: "{{ converge_alertmanager_ca_cert }}"
+    labels: "{{ converge_alertmanager_labels }}"
+    matchers: "{{ converge_alertmanager_matchers }}"
+    duration: "{{ converge_alertmanager_duration }}"
   parts:
     upgrade_kubernetes:
       request:
@@ -121,12 +136,27 @@ __converge_settings:
         report: "{{ upgrade_kubernetes_report | default('') }}"
         resume: "{{ upgrade_kubernetes_resume | default(true) }}"
         snapshot_dest: "{{ upgrade_kubernetes_snapshot_dest | default('') }}"
+        support_bundle: "{{ upgrade_kubernetes_support_bundle | default('') }}"
       hooks:
         hooks: "{{ upgrade_kubernetes_hooks | default(talos_hooks | default({})) }}"
       lock:
         lock_token: "{{ upgrade_kubernetes_lock_token | default('') }}"
         lock_duration: "{{ upgrade_kubernetes_lock_duration | default('2m') }}"
         lock_wait: "{{ upgrade_kubernetes_lock_wait | default('5m') }}"
+      notify:
+        url: "{{ upgrade_kubernetes_notify_url | default(talos_notify_url | default('')) }}"
+        format: "{{ upgrade_kubernetes_notify_format | default(talos_notify_format | default('json')) }}"
+        events: "{{ upgrade_kubernetes_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        headers: "{{ upgrade_kubernetes_notify_headers | default(talos_notify_headers | default({})) }}"
+        ca_cert: "{{ upgrade_kubernetes_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
+        timeout: "{{ upgrade_kubernetes_notify_timeout | default(talos_notify_timeout | default('5s')) }}"
+      silence:
+        url: "{{ upgrade_kubernetes_alertmanager_url | default(talos_alertmanager_url | default('')) }}"
+        headers: "{{ upgrade_kubernetes_alertmanager_headers | default(talos_alertmanager_headers | default({})) }}"
+        ca_cert: "{{ upgrade_kubernetes_alertmanager_ca_cert | default(talos_alertmanager_ca_cert | default('')) }}"
+        labels: "{{ upgrade_kubernetes_alertmanager_labels | default(talos_alertmanager_labels | default(['node'])) }}"
+        matchers: "{{ upgrade_kubernetes_alertmanager_matchers | default(talos_alertmanager_matchers | default({})) }}"
+        duration: "{{ upgrade_kubernetes_alertmanager_duration | default(talos_alertmanager_duration | default('10m')) }}"
     remove_node:
       request:
         nodes: "{{ remove_node_name | default('') }}"
@@ -166,9 +196,24 @@ __converge_settings:
         confirm_waves: "{{ remove_node_confirm_waves | default(false) }}"
         window: "{{ remove_node_window | default({}) }}"
         report: "{{ remove_node_report | default('') }}"
+        support_bundle: "{{ remove_node_support_bundle | default('') }}"
       hooks:
         hooks: "{{ remove_node_hooks | default(talos_hooks | default({})) }}"
       lock:
         lock_token: "{{ remove_node_lock_token | default('') }}"
         lock_duration: "{{ remove_node_lock_duration | default('2m') }}"
         lock_wait: "{{ remove_node_lock_wait | default('5m') }}"
+      notify:
+        url: "{{ remove_node_notify_url | default(talos_notify_url | default('')) }}"
+        format: "{{ remove_node_notify_format | default(talos_notify_format | default('json')) }}"
+        events: "{{ remove_node_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        headers: "{{ remove_node_notify_headers | default(talos_notify_headers | default({})) }}"
+        ca_cert: "{{ remove_node_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
+        timeout: "{{ remove_node_notify_timeout | default(talos_notify_timeout | default('5s')) }}"
+      silence:
+        url: "{{ remove_node_alertmanager_url | default(talos_alertmanager_url | default('')) }}"
+        headers: "{{ remove_node_alertmanager_headers | default(talos_alertmanager_headers | default({})) }}"
+        ca_cert: "{{ remove_node_alertmanager_ca_cert | default(talos_alertmanager_ca_cert | default('')) }}"
+        labels: "{{ remove_node_alertmanager_labels | default(talos_alertmanager_labels | default(['node'])) }}"
+        matchers: "{{ remove_node_alertmanager_matchers | default(talos_alertmanager_matchers | default({})) }}"
+        duration: "{{ remove_node_alertmanager_duration | default(talos_alertmanager_duration | default('10m')) }}"

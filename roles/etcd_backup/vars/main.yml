@@ -21,3 +21,10 @@ __etcd_backup_settings:
   policy:
     accept: "{{ etcd_backup_accept }}"
     refuse: "{{ etcd_backup_refuse }}"
+  notify:
+    url: "{{ etcd_backup_notify_url }}"
+    format: "{{ etcd_backup_notify_format }}"
+    events: "{{ etcd_backup_notify_events }}"
+    headers: "{{ etcd_backup_notify_headers }}"
+    ca_cert: "{{ etcd_backup_notify_ca_cert }}"
+    timeout: "{{ etcd_backup_notify_timeout }}"

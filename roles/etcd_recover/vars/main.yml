@@ -29,3 +29,10 @@ __etcd_recover_settings:
   policy:
     accept: "{{ etcd_recover_accept }}"
     refuse: "{{ etcd_recover_refuse }}"
+  notify:
+    url: "{{ etcd_recover_notify_url }}"
+    format: "{{ etcd_recover_notify_format }}"
+    events: "{{ etcd_recover_notify_events }}"
+    headers: "{{ etcd_recover_notify_headers }}"
+    ca_cert: "{{ etcd_recover_notify_ca_cert }}"
+    timeout: "{{ etcd_recover_notify_timeout }}"

@@ -29,3 +29,10 @@ __maintenance_check_settings:
   policy:
     accept: "{{ maintenance_check_accept }}"
     refuse: "{{ maintenance_check_refuse }}"
+  notify:
+    url: "{{ maintenance_check_notify_url }}"
+    format: "{{ maintenance_check_notify_format }}"
+    events: "{{ maintenance_check_notify_events }}"
+    headers: "{{ maintenance_check_notify_headers }}"
+    ca_cert: "{{ maintenance_check_notify_ca_cert }}"
+    timeout: "{{ maintenance_check_notify_timeout }}"

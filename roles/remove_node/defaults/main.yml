@@ -30,7 +30,20 @@ remove_node_confirm: false
 remove_node_confirm_waves: false
 remove_node_window: {}
 remove_node_report: ""
+remove_node_support_bundle: ""
 remove_node_hooks: "{{ talos_hooks | default({}) }}"
 remove_node_lock_token: ""
 remove_node_lock_duration: 2m
 remove_node_lock_wait: 5m
+remove_node_notify_url: "{{ talos_notify_url | default('') }}"
+remove_node_notify_format: "{{ talos_notify_format | default('json') }}"
+remove_node_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+remove_node_notify_headers: "{{ talos_notify_headers | default({}) }}"
+remove_node_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+remove_node_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+remove_node_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+remove_node_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+remove_node_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+remove_node_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+remove_node_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+remove_node_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

@@ -40,9 +40,24 @@ __remove_node_settings:
     confirm_waves: "{{ remove_node_confirm_waves }}"
     window: "{{ remove_node_window }}"
     report: "{{ remove_node_report }}"
+    support_bundle: "{{ remove_node_support_bundle }}"
   hooks:
     hooks: "{{ remove_node_hooks }}"
   lock:
     lock_token: "{{ remove_node_lock_token }}"
     lock_duration: "{{ remove_node_lock_duration }}"
     lock_wait: "{{ remove_node_lock_wait }}"
+  notify:
+    url: "{{ remove_node_notify_url }}"
+    format: "{{ remove_node_notify_format }}"
+    events: "{{ remove_node_notify_events }}"
+    headers: "{{ remove_node_notify_headers }}"
+    ca_cert: "{{ remove_node_notify_ca_cert }}"
+    timeout: "{{ remove_node_notify_timeout }}"
+  silence:
+    url: "{{ remove_node_alertmanager_url }}"
+    headers: "{{ remove_node_alertmanager_headers }}"
+    ca_cert: "{{ remove_node_alertmanager_ca_cert }}"
+    labels: "{{ remove_node_alertmanager_labels }}"
+    matchers: "{{ remove_node_alertmanager_matchers }}"
+    duration: "{{ remove_node_alertmanager_duration }}"

@@ -50,7 +50,20 @@ replace_node_confirm: false
 replace_node_confirm_waves: false
 replace_node_window: {}
 replace_node_run_report: ""
+replace_node_support_bundle: ""
 replace_node_hooks: "{{ talos_hooks | default({}) }}"
 replace_node_lock_token: ""
 replace_node_lock_duration: 2m
 replace_node_lock_wait: 5m
+replace_node_notify_url: "{{ talos_notify_url | default('') }}"
+replace_node_notify_format: "{{ talos_notify_format | default('json') }}"
+replace_node_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+replace_node_notify_headers: "{{ talos_notify_headers | default({}) }}"
+replace_node_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+replace_node_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+replace_node_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+replace_node_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+replace_node_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+replace_node_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+replace_node_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+replace_node_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

@@ -61,9 +61,24 @@ __replace_node_settings:
     confirm_waves: "{{ replace_node_confirm_waves }}"
     window: "{{ replace_node_window }}"
     report: "{{ replace_node_run_report }}"
+    support_bundle: "{{ replace_node_support_bundle }}"
   hooks:
     hooks: "{{ replace_node_hooks }}"
   lock:
     lock_token: "{{ replace_node_lock_token }}"
     lock_duration: "{{ replace_node_lock_duration }}"
     lock_wait: "{{ replace_node_lock_wait }}"
+  notify:
+    url: "{{ replace_node_notify_url }}"
+    format: "{{ replace_node_notify_format }}"
+    events: "{{ replace_node_notify_events }}"
+    headers: "{{ replace_node_notify_headers }}"
+    ca_cert: "{{ replace_node_notify_ca_cert }}"
+    timeout: "{{ replace_node_notify_timeout }}"
+  silence:
+    url: "{{ replace_node_alertmanager_url }}"
+    headers: "{{ replace_node_alertmanager_headers }}"
+    ca_cert: "{{ replace_node_alertmanager_ca_cert }}"
+    labels: "{{ replace_node_alertmanager_labels }}"
+    matchers: "{{ replace_node_alertmanager_matchers }}"
+    duration: "{{ replace_node_alertmanager_duration }}"

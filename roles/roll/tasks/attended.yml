@@ -12,6 +12,12 @@
       ansible.builtin.include_tasks: window.yml
       when: __roll_schedule.window | length > 0
 
+    - name: Tell of the start
+      ansible.builtin.import_tasks: notify.yml
+      vars:
+        __roll_event: {kind: start, target: "{{ __roll_plan.target }}", waves: "{{ __roll_plan.wave_count }}", message: "{{ __roll_plan.table | first }}"}
+      when: __roll_notifies and not __roll_paused
+
     # There is no lock to take before this, and the plan that it leaves is of a running cluster.
     - name: Make the cluster
       ansible.builtin.include_tasks: "{{ __roll_tasks }}/create.yml"

@@ -1,4 +1,10 @@
 ---
+- name: Lift the silences that a killed run left, where no wave will
+  ansible.builtin.import_tasks: silence.yml
+  vars:
+    __roll_silenced: []
+  when: __roll_plan.hops | length == 0
+
 - name: Save an etcd snapshot
   daytwo.talos.talos_etcd_snapshot:
     dest: "{{ __roll_schedule.snapshot_dest }}/"

@@ -25,6 +25,12 @@
         hosts: "{{ query('daytwo.talos.cluster_hosts', '__roll_single_host') }}"
       register: __roll_single
 
+    - name: Tell of the start
+      ansible.builtin.import_tasks: notify.yml
+      vars:
+        __roll_event: {kind: start, cluster: "{{ __roll_single.cluster }}"}
+      when: __roll_notifies
+
     - name: Act
       ansible.builtin.import_tasks: "{{ __roll_tasks }}/act.yml"
 
@@ -42,6 +48,16 @@
         failure: "{{ __roll_single_failure }}"
 
   always:
+    - name: Tell how the run has ended
+      ansible.builtin.import_tasks: notify.yml
+      vars:
+        __roll_event:
+          kind: "{{ 'failure' if __roll_single_failure else 'end' }}"
+          cluster: "{{ __roll_single.cluster | default('') }}"
+          reason: "{{ __roll_single_failure.reason | default('error') if __roll_single_failure else '' }}"
+          message: "{{ __roll_single_failure.msg | default('') }}"
+      when: __roll_notifies
+
     - name: Fail if the role has
       ansible.builtin.include_tasks: single_stop.yml
       when: __roll_single_failure | length > 0

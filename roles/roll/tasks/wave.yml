@@ -17,6 +17,16 @@
     - name: Note what failed
       ansible.builtin.import_tasks: failure.yml
 
+    - name: Collect a support bundle, while the nodes are as they failed
+      daytwo.talos.talos_support_bundle:
+        dest: "{{ __roll_schedule.support_bundle }}/"
+        nodes: "{{ __roll_failure.nodes | default([]) | selectattr('status', 'eq', 'failed') | map(attribute='name') | list or roll_wave.nodes }}"
+        plan: "{{ __roll_plan }}"
+        timeout: 10m
+      when: __roll_schedule.support_bundle | length > 0
+      # The rollback matters more.
+      failed_when: false
+
     - name: Undo the wave
       ansible.builtin.include_tasks: "{{ role_path }}/../{{ __roll_role }}/tasks/undo.yml"
       vars:

@@ -23,6 +23,8 @@ __roll_hosts: "{{ dict(__roll_start.hosts | zip(__roll_start.hosts.values() | ma
 __roll_host_keys: "{{ ['__roll_host', 'settings'] + (['parts', __roll_role] if __roll_role != roll_name else []) + ['host'] }}"
 
 __roll_access: "{{ roll_settings.access | combine({'endpoints': __roll_plan.endpoints | default([]) or roll_settings.access.endpoints}) }}"
+__roll_notifies: "{{ roll_settings.notify.url | default('') | length > 0 and not ansible_check_mode }}"
+__roll_silences: "{{ roll_settings.silence.url | default('') | length > 0 }}"
 __roll_policy: "{{ __roll_start.policy | default({}) }}"
 # From the stored settings, since a role that a hook calls has its own roll_settings, and inherits the module defaults.
 __roll_held:

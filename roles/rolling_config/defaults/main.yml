@@ -51,7 +51,20 @@ rolling_config_window: {}
 rolling_config_report: ""
 rolling_config_resume: true
 rolling_config_snapshot_dest: ""
+rolling_config_support_bundle: ""
 rolling_config_hooks: "{{ talos_hooks | default({}) }}"
 rolling_config_lock_token: ""
 rolling_config_lock_duration: 2m
 rolling_config_lock_wait: 5m
+rolling_config_notify_url: "{{ talos_notify_url | default('') }}"
+rolling_config_notify_format: "{{ talos_notify_format | default('json') }}"
+rolling_config_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rolling_config_notify_headers: "{{ talos_notify_headers | default({}) }}"
+rolling_config_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+rolling_config_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+rolling_config_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+rolling_config_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+rolling_config_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+rolling_config_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+rolling_config_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+rolling_config_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

@@ -61,12 +61,27 @@ __rolling_config_settings:
     report: "{{ rolling_config_report }}"
     resume: "{{ rolling_config_resume }}"
     snapshot_dest: "{{ rolling_config_snapshot_dest }}"
+    support_bundle: "{{ rolling_config_support_bundle }}"
   hooks:
     hooks: "{{ rolling_config_hooks }}"
   lock:
     lock_token: "{{ rolling_config_lock_token }}"
     lock_duration: "{{ rolling_config_lock_duration }}"
     lock_wait: "{{ rolling_config_lock_wait }}"
+  notify:
+    url: "{{ rolling_config_notify_url }}"
+    format: "{{ rolling_config_notify_format }}"
+    events: "{{ rolling_config_notify_events }}"
+    headers: "{{ rolling_config_notify_headers }}"
+    ca_cert: "{{ rolling_config_notify_ca_cert }}"
+    timeout: "{{ rolling_config_notify_timeout }}"
+  silence:
+    url: "{{ rolling_config_alertmanager_url }}"
+    headers: "{{ rolling_config_alertmanager_headers }}"
+    ca_cert: "{{ rolling_config_alertmanager_ca_cert }}"
+    labels: "{{ rolling_config_alertmanager_labels }}"
+    matchers: "{{ rolling_config_alertmanager_matchers }}"
+    duration: "{{ rolling_config_alertmanager_duration }}"
   host:
     patches: "{{ rolling_config_patches }}"
     controlplane: "{{ rolling_config_controlplane }}"

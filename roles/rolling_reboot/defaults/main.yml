@@ -36,7 +36,20 @@ rolling_reboot_window: {}
 rolling_reboot_report: ""
 rolling_reboot_resume: true
 rolling_reboot_snapshot_dest: ""
+rolling_reboot_support_bundle: ""
 rolling_reboot_hooks: "{{ talos_hooks | default({}) }}"
 rolling_reboot_lock_token: ""
 rolling_reboot_lock_duration: 2m
 rolling_reboot_lock_wait: 5m
+rolling_reboot_notify_url: "{{ talos_notify_url | default('') }}"
+rolling_reboot_notify_format: "{{ talos_notify_format | default('json') }}"
+rolling_reboot_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rolling_reboot_notify_headers: "{{ talos_notify_headers | default({}) }}"
+rolling_reboot_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+rolling_reboot_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+rolling_reboot_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+rolling_reboot_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+rolling_reboot_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+rolling_reboot_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+rolling_reboot_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+rolling_reboot_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

@@ -45,9 +45,24 @@ __rolling_reboot_settings:
     report: "{{ rolling_reboot_report }}"
     resume: "{{ rolling_reboot_resume }}"
     snapshot_dest: "{{ rolling_reboot_snapshot_dest }}"
+    support_bundle: "{{ rolling_reboot_support_bundle }}"
   hooks:
     hooks: "{{ rolling_reboot_hooks }}"
   lock:
     lock_token: "{{ rolling_reboot_lock_token }}"
     lock_duration: "{{ rolling_reboot_lock_duration }}"
     lock_wait: "{{ rolling_reboot_lock_wait }}"
+  notify:
+    url: "{{ rolling_reboot_notify_url }}"
+    format: "{{ rolling_reboot_notify_format }}"
+    events: "{{ rolling_reboot_notify_events }}"
+    headers: "{{ rolling_reboot_notify_headers }}"
+    ca_cert: "{{ rolling_reboot_notify_ca_cert }}"
+    timeout: "{{ rolling_reboot_notify_timeout }}"
+  silence:
+    url: "{{ rolling_reboot_alertmanager_url }}"
+    headers: "{{ rolling_reboot_alertmanager_headers }}"
+    ca_cert: "{{ rolling_reboot_alertmanager_ca_cert }}"
+    labels: "{{ rolling_reboot_alertmanager_labels }}"
+    matchers: "{{ rolling_reboot_alertmanager_matchers }}"
+    duration: "{{ rolling_reboot_alertmanager_duration }}"

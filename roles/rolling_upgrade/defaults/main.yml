@@ -53,7 +53,20 @@ rolling_upgrade_window: {}
 rolling_upgrade_report: ""
 rolling_upgrade_resume: true
 rolling_upgrade_snapshot_dest: ""
+rolling_upgrade_support_bundle: ""
 rolling_upgrade_hooks: "{{ talos_hooks | default({}) }}"
 rolling_upgrade_lock_token: ""
 rolling_upgrade_lock_duration: 2m
 rolling_upgrade_lock_wait: 5m
+rolling_upgrade_notify_url: "{{ talos_notify_url | default('') }}"
+rolling_upgrade_notify_format: "{{ talos_notify_format | default('json') }}"
+rolling_upgrade_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rolling_upgrade_notify_headers: "{{ talos_notify_headers | default({}) }}"
+rolling_upgrade_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+rolling_upgrade_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+rolling_upgrade_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+rolling_upgrade_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+rolling_upgrade_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+rolling_upgrade_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+rolling_upgrade_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+rolling_upgrade_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

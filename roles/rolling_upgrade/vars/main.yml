@@ -63,12 +63,27 @@ __rolling_upgrade_settings:
     report: "{{ rolling_upgrade_report }}"
     resume: "{{ rolling_upgrade_resume }}"
     snapshot_dest: "{{ rolling_upgrade_snapshot_dest }}"
+    support_bundle: "{{ rolling_upgrade_support_bundle }}"
   hooks:
     hooks: "{{ rolling_upgrade_hooks }}"
   lock:
     lock_token: "{{ rolling_upgrade_lock_token }}"
     lock_duration: "{{ rolling_upgrade_lock_duration }}"
     lock_wait: "{{ rolling_upgrade_lock_wait }}"
+  notify:
+    url: "{{ rolling_upgrade_notify_url }}"
+    format: "{{ rolling_upgrade_notify_format }}"
+    events: "{{ rolling_upgrade_notify_events }}"
+    headers: "{{ rolling_upgrade_notify_headers }}"
+    ca_cert: "{{ rolling_upgrade_notify_ca_cert }}"
+    timeout: "{{ rolling_upgrade_notify_timeout }}"
+  silence:
+    url: "{{ rolling_upgrade_alertmanager_url }}"
+    headers: "{{ rolling_upgrade_alertmanager_headers }}"
+    ca_cert: "{{ rolling_upgrade_alertmanager_ca_cert }}"
+    labels: "{{ rolling_upgrade_alertmanager_labels }}"
+    matchers: "{{ rolling_upgrade_alertmanager_matchers }}"
+    duration: "{{ rolling_upgrade_alertmanager_duration }}"
   host:
     image: "{{ rolling_upgrade_image }}"
     schematic: "{{ rolling_upgrade_schematic }}"

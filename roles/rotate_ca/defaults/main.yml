@@ -36,7 +36,20 @@ rotate_ca_window: {}
 rotate_ca_report: ""
 rotate_ca_resume: true
 rotate_ca_snapshot_dest: ""
+rotate_ca_support_bundle: ""
 rotate_ca_hooks: "{{ talos_hooks | default({}) }}"
 rotate_ca_lock_token: ""
 rotate_ca_lock_duration: 2m
 rotate_ca_lock_wait: 5m
+rotate_ca_notify_url: "{{ talos_notify_url | default('') }}"
+rotate_ca_notify_format: "{{ talos_notify_format | default('json') }}"
+rotate_ca_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rotate_ca_notify_headers: "{{ talos_notify_headers | default({}) }}"
+rotate_ca_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+rotate_ca_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+rotate_ca_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+rotate_ca_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+rotate_ca_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+rotate_ca_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+rotate_ca_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+rotate_ca_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

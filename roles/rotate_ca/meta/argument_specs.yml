@@ -216,6 +216,11 @@ argument_specs:
           - A folder in which to save an etcd snapshot before the first change. By default none is taken.
         type: str
         version_added: 0.2.0
+      rotate_ca_support_bundle:
+        description:
+          - A folder in which to save a support bundle of a failed wave's nodes, before any rollback. By default none is collected.
+        type: str
+        version_added: 0.2.0
       rotate_ca_hooks:
         description:
           - Task files of your own. Each entry is a path or a list of paths.
@@ -268,3 +273,96 @@ argument_specs:
           - Seconds, or a duration such as V(90s) or V(10m).
         type: str
         default: 5m
+      rotate_ca_notify_url:
+        description:
+          - A webhook to tell how the run is going. It is kept out of all output.
+          - Where it is not set, C(talos_notify_url) applies.
+        type: raw
+        no_log: true
+        version_added: 0.2.0
+      rotate_ca_notify_format:
+        description:
+          - V(json) posts the event's fields. V(slack) posts its text, for an incoming webhook of Slack's kind.
+          - Where it is not set, C(talos_notify_format) applies.
+        type: str
+        default: json
+        choices: [json, slack]
+        version_added: 0.2.0
+      rotate_ca_notify_events:
+        description:
+          - The events to tell it of.
+          - Where it is not set, C(talos_notify_events) applies.
+        type: list
+        elements: str
+        default:
+          - start
+          - wave
+          - pause
+          - failure
+          - end
+        choices: [start, wave, pause, failure, end]
+        version_added: 0.2.0
+      rotate_ca_notify_headers:
+        description:
+          - HTTP headers for the webhook, such as C(Authorization).
+          - Where it is not set, C(talos_notify_headers) applies.
+        type: raw
+        no_log: true
+        version_added: 0.2.0
+      rotate_ca_notify_ca_cert:
+        description:
+          - Path of the webhook's CA certificate, if the system does not trust it.
+          - Where it is not set, C(talos_notify_ca_cert) applies.
+        type: str
+        version_added: 0.2.0
+      rotate_ca_notify_timeout:
+        description:
+          - How long a notification may take.
+          - Seconds, or a duration such as V(90s) or V(10m).
+          - Where it is not set, C(talos_notify_timeout) applies.
+        type: str
+        default: 5s
+        version_added: 0.2.0
+      rotate_ca_alertmanager_url:
+        description:
+          - The URL of an Alertmanager in which to silence the nodes of each wave.
+          - Where it is not set, C(talos_alertmanager_url) applies.
+        type: raw
+        no_log: true
+        version_added: 0.2.0
+      rotate_ca_alertmanager_headers:
+        description:
+          - HTTP headers for Alertmanager, such as C(Authorization) or C(X-Scope-OrgID).
+          - Where it is not set, C(talos_alertmanager_headers) applies.
+        type: raw
+        no_log: true
+        version_added: 0.2.0
+      rotate_ca_alertmanager_ca_cert:
+        description:
+          - Path of Alertmanager's CA certificate, if the system does not trust it.
+          - Where it is not set, C(talos_alertmanager_ca_cert) applies.
+        type: str
+        version_added: 0.2.0
+      rotate_ca_alertmanager_labels:
+        description:
+          - The labels by which alerts name a node. V(node) must be its name. Any other, such as V(instance), may be its name or address, with a port.
+          - Where it is not set, C(talos_alertmanager_labels) applies.
+        type: list
+        elements: str
+        default:
+          - node
+        version_added: 0.2.0
+      rotate_ca_alertmanager_matchers:
+        description:
+          - Further labels that a silenced alert must have, such as the cluster's name.
+          - Where it is not set, C(talos_alertmanager_matchers) applies.
+        type: dict
+        version_added: 0.2.0
+      rotate_ca_alertmanager_duration:
+        description:
+          - How long a silence lasts unless it is renewed, and so how long it outlives a run that was killed.
+          - Seconds, or a duration such as V(90s) or V(10m).
+          - Where it is not set, C(talos_alertmanager_duration) applies.
+        type: str
+        default: 10m
+        version_added: 0.2.0

@@ -45,9 +45,24 @@ __rotate_ca_settings:
     report: "{{ rotate_ca_report }}"
     resume: "{{ rotate_ca_resume }}"
     snapshot_dest: "{{ rotate_ca_snapshot_dest }}"
+    support_bundle: "{{ rotate_ca_support_bundle }}"
   hooks:
     hooks: "{{ rotate_ca_hooks }}"
   lock:
     lock_token: "{{ rotate_ca_lock_token }}"
     lock_duration: "{{ rotate_ca_lock_duration }}"
     lock_wait: "{{ rotate_ca_lock_wait }}"
+  notify:
+    url: "{{ rotate_ca_notify_url }}"
+    format: "{{ rotate_ca_notify_format }}"
+    events: "{{ rotate_ca_notify_events }}"
+    headers: "{{ rotate_ca_notify_headers }}"
+    ca_cert: "{{ rotate_ca_notify_ca_cert }}"
+    timeout: "{{ rotate_ca_notify_timeout }}"
+  silence:
+    url: "{{ rotate_ca_alertmanager_url }}"
+    headers: "{{ rotate_ca_alertmanager_headers }}"
+    ca_cert: "{{ rotate_ca_alertmanager_ca_cert }}"
+    labels: "{{ rotate_ca_alertmanager_labels }}"
+    matchers: "{{ rotate_ca_alertmanager_matchers }}"
+    duration: "{{ rotate_ca_alertmanager_duration }}"

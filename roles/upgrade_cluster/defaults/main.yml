@@ -27,7 +27,20 @@ upgrade_cluster_window: {}
 upgrade_cluster_report: ""
 upgrade_cluster_resume: true
 upgrade_cluster_snapshot_dest: ""
+upgrade_cluster_support_bundle: ""
 upgrade_cluster_hooks: "{{ talos_hooks | default({}) }}"
 upgrade_cluster_lock_token: ""
 upgrade_cluster_lock_duration: 2m
 upgrade_cluster_lock_wait: 5m
+upgrade_cluster_notify_url: "{{ talos_notify_url | default('') }}"
+upgrade_cluster_notify_format: "{{ talos_notify_format | default('json') }}"
+upgrade_cluster_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+upgrade_cluster_notify_headers: "{{ talos_notify_headers | default({}) }}"
+upgrade_cluster_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+upgrade_cluster_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+upgrade_cluster_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+upgrade_cluster_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+upgrade_cluster_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+upgrade_cluster_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+upgrade_cluster_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+upgrade_cluster_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

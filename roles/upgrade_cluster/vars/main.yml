@@ -35,12 +35,27 @@ __upgrade_cluster_settings:
     report: "{{ upgrade_cluster_report }}"
     resume: "{{ upgrade_cluster_resume }}"
     snapshot_dest: "{{ upgrade_cluster_snapshot_dest }}"
+    support_bundle: "{{ upgrade_cluster_support_bundle }}"
   hooks:
     hooks: "{{ upgrade_cluster_hooks }}"
   lock:
     lock_token: "{{ upgrade_cluster_lock_token }}"
     lock_duration: "{{ upgrade_cluster_lock_duration }}"
     lock_wait: "{{ upgrade_cluster_lock_wait }}"
+  notify:
+    url: "{{ upgrade_cluster_notify_url }}"
+    format: "{{ upgrade_cluster_notify_format }}"
+    events: "{{ upgrade_cluster_notify_events }}"
+    headers: "{{ upgrade_cluster_notify_headers }}"
+    ca_cert: "{{ upgrade_cluster_notify_ca_cert }}"
+    timeout: "{{ upgrade_cluster_notify_timeout }}"
+  silence:
+    url: "{{ upgrade_cluster_alertmanager_url }}"
+    headers: "{{ upgrade_cluster_alertmanager_headers }}"
+    ca_cert: "{{ upgrade_cluster_alertmanager_ca_cert }}"
+    labels: "{{ upgrade_cluster_alertmanager_labels }}"
+    matchers: "{{ upgrade_cluster_alertmanager_matchers }}"
+    duration: "{{ upgrade_cluster_alertmanager_duration }}"
   parts:
     rolling_upgrade:
       request:
@@ -104,12 +119,27 @@ __upgrade_cluster_settings:
         report: "{{ rolling_upgrade_report | default('') }}"
         resume: "{{ rolling_upgrade_resume | default(true) }}"
         snapshot_dest: "{{ rolling_upgrade_snapshot_dest | default('') }}"
+        support_bundle: "{{ rolling_upgrade_support_bundle | default('') }}"
       hooks:
         hooks: "{{ rolling_upgrade_hooks | default(talos_hooks | default({})) }}"
       lock:
         lock_token: "{{ rolling_upgrade_lock_token | default('') }}"
         lock_duration: "{{ rolling_upgrade_lock_duration | default('2m') }}"
         lock_wait: "{{ rolling_upgrade_lock_wait | default('5m') }}"
+      notify:
+        url: "{{ rolling_upgrade_notify_url | default(talos_notify_url | default('')) }}"
+        format: "{{ rolling_upgrade_notify_format | default(talos_notify_format | default('json')) }}"
+        events: "{{ rolling_upgrade_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        headers: "{{ rolling_upgrade_notify_headers | default(talos_notify_headers | default({})) }}"
+        ca_cert: "{{ rolling_upgrade_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
+        timeout: "{{ rolling_upgrade_notify_timeout | default(talos_notify_timeout | default('5s')) }}"
+      silence:
+        url: "{{ rolling_upgrade_alertmanager_url | default(talos_alertmanager_url | default('')) }}"
+        headers: "{{ rolling_upgrade_alertmanager_headers | default(talos_alertmanager_headers | default({})) }}"
+        ca_cert: "{{ rolling_upgrade_alertmanager_ca_cert | default(talos_alertmanager_ca_cert | default('')) }}"
+        labels: "{{ rolling_upgrade_alertmanager_labels | default(talos_alertmanager_labels | default(['node'])) }}"
+        matchers: "{{ rolling_upgrade_alertmanager_matchers | default(talos_alertmanager_matchers | default({})) }}"
+        duration: "{{ rolling_upgrade_alertmanager_duration | default(talos_alertmanager_duration | default('10m')) }}"
       host:
         image: "{{ rolling_upgrade_image | default(installer_image | default('')) }}"
         schematic: "{{ rolling_upgrade_schematic | default('') }}"
@@ -159,9 +189,24 @@ __upgrade_cluster_settings:
         report: "{{ upgrade_kubernetes_report | default('') }}"
         resume: "{{ upgrade_kubernetes_resume | default(true) }}"
         snapshot_dest: "{{ upgrade_kubernetes_snapshot_dest | default('') }}"
+        support_bundle: "{{ upgrade_kubernetes_support_bundle | default('') }}"
       hooks:
         hooks: "{{ upgrade_kubernetes_hooks | default(talos_hooks | default({})) }}"
       lock:
         lock_token: "{{ upgrade_kubernetes_lock_token | default('') }}"
         lock_duration: "{{ upgrade_kubernetes_lock_duration | default('2m') }}"
         lock_wait: "{{ upgrade_kubernetes_lock_wait | default('5m') }}"
+      notify:
+        url: "{{ upgrade_kubernetes_notify_url | default(talos_notify_url | default('')) }}"
+        format: "{{ upgrade_kubernetes_notify_format | default(talos_notify_format | default('json')) }}"
+        events: "{{ upgrade_kubernetes_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        headers: "{{ upgrade_kubernetes_notify_headers | default(talos_notify_headers | default({})) }}"
+        ca_cert: "{{ upgrade_kubernetes_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
+        timeout: "{{ upgrade_kubernetes_notify_timeout | default(talos_notify_timeout | default('5s')) }}"
+      silence:
+        url: "{{ upgrade_kubernetes_alertmanager_url | default(talos_alertmanager_url | default('')) }}"
+        headers: "{{ upgrade_kubernetes_alertmanager_headers | default(talos_alertmanager_headers | default({})) }}"
+        ca_cert: "{{ upgrade_kubernetes_alertmanager_ca_cert | default(talos_alertmanager_ca_cert | default('')) }}"
+        labels: "{{ upgrade_kubernetes_alertmanager_labels | default(talos_alertmanager_labels | default(['node'])) }}"
+        matchers: "{{ upgrade_kubernetes_alertmanager_matchers | default(talos_alertmanager_matchers | default({})) }}"
+        duration: "{{ upgrade_kubernetes_alertmanager_duration | default(talos_alertmanager_duration | default('10m')) }}"

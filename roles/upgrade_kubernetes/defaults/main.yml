@@ -38,7 +38,20 @@ upgrade_kubernetes_window: {}
 upgrade_kubernetes_report: ""
 upgrade_kubernetes_resume: true
 upgrade_kubernetes_snapshot_dest: ""
+upgrade_kubernetes_support_bundle: ""
 upgrade_kubernetes_hooks: "{{ talos_hooks | default({}) }}"
 upgrade_kubernetes_lock_token: ""
 upgrade_kubernetes_lock_duration: 2m
 upgrade_kubernetes_lock_wait: 5m
+upgrade_kubernetes_notify_url: "{{ talos_notify_url | default('') }}"
+upgrade_kubernetes_notify_format: "{{ talos_notify_format | default('json') }}"
+upgrade_kubernetes_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+upgrade_kubernetes_notify_headers: "{{ talos_notify_headers | default({}) }}"
+upgrade_kubernetes_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
+upgrade_kubernetes_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"
+upgrade_kubernetes_alertmanager_url: "{{ talos_alertmanager_url | default('') }}"
+upgrade_kubernetes_alertmanager_headers: "{{ talos_alertmanager_headers | default({}) }}"
+upgrade_kubernetes_alertmanager_ca_cert: "{{ talos_alertmanager_ca_cert | default('') }}"
+upgrade_kubernetes_alertmanager_labels: "{{ talos_alertmanager_labels | default(['node']) }}"
+upgrade_kubernetes_alertmanager_matchers: "{{ talos_alertmanager_matchers | default({}) }}"
+upgrade_kubernetes_alertmanager_duration: "{{ talos_alertmanager_duration | default('10m') }}"

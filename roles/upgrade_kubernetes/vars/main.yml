@@ -46,9 +46,24 @@ __upgrade_kubernetes_settings:
     report: "{{ upgrade_kubernetes_report }}"
     resume: "{{ upgrade_kubernetes_resume }}"
     snapshot_dest: "{{ upgrade_kubernetes_snapshot_dest }}"
+    support_bundle: "{{ upgrade_kubernetes_support_bundle }}"
   hooks:
     hooks: "{{ upgrade_kubernetes_hooks }}"
   lock:
     lock_token: "{{ upgrade_kubernetes_lock_token }}"
     lock_duration: "{{ upgrade_kubernetes_lock_duration }}"
     lock_wait: "{{ upgrade_kubernetes_lock_wait }}"
+  notify:
+    url: "{{ upgrade_kubernetes_notify_url }}"
+    format: "{{ upgrade_kubernetes_notify_format }}"
+    events: "{{ upgrade_kubernetes_notify_events }}"
+    headers: "{{ upgrade_kubernetes_notify_headers }}"
+    ca_cert: "{{ upgrade_kubernetes_notify_ca_cert }}"
+    timeout: "{{ upgrade_kubernetes_notify_timeout }}"
+  silence:
+    url: "{{ upgrade_kubernetes_alertmanager_url }}"
+    headers: "{{ upgrade_kubernetes_alertmanager_headers }}"
+    ca_cert: "{{ upgrade_kubernetes_alertmanager_ca_cert }}"
+    labels: "{{ upgrade_kubernetes_alertmanager_labels }}"
+    matchers: "{{ upgrade_kubernetes_alertmanager_matchers }}"
+    duration: "{{ upgrade_kubernetes_alertmanager_duration }}"

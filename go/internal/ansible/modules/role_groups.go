@@ -13,6 +13,15 @@ var roles = map[string]ansible.Role{}
 
 // declare is called as `var _ = declare(...)`, so that there is no list to keep up.
 func declare(role ansible.Role) ansible.Role {
+	// A look at a cluster is no run to tell of.
+	if role.Name != "status" {
+		role.Groups = append(role.Groups, notifyGroup)
+	}
+
+	if _, hasWaves := role.Variable(rolesettings.Hooks, "hooks"); hasWaves {
+		role.Groups = append(role.Groups, silenceGroup)
+	}
+
 	roles[role.Name] = role
 
 	return role
@@ -94,6 +103,7 @@ type scheduleVariables struct {
 	Report       string          `option:"report" path:"true" doc:"Where to write the report, as JSON and as HTML: a folder, or a path without an extension."`
 	Resume       bool            `option:"resume" default:"true" doc:"Set to false to start over instead of resuming an unfinished run."`
 	SnapshotDest string          `option:"snapshot_dest" path:"true" added:"0.2.0" doc:"A folder in which to save an etcd snapshot before the first change. By default none is taken."`
+	SupportDest  string          `option:"support_bundle" path:"true" added:"0.2.0" doc:"A folder in which to save a support bundle of a failed wave's nodes, before any rollback. By default none is collected."`
 }
 
 var scheduleGroup = ansible.GroupOf[scheduleVariables](rolesettings.Schedule)
@@ -101,3 +111,19 @@ var scheduleGroup = ansible.GroupOf[scheduleVariables](rolesettings.Schedule)
 var hooksGroup = ansible.GroupOf[struct {
 	Hooks rolesettings.HookFiles `option:"hooks" doc:"Task files of your own. Each entry is a path or a list of paths."`
 }](rolesettings.Hooks).FallBack("hooks", "talos_hooks")
+
+// shared gives each variable of a group a prefix, and a default that all roles share.
+func shared(group ansible.Group, prefix string, options ...string) ansible.Group {
+	for _, option := range options {
+		group = group.FallBack(option, "talos_"+prefix+option).Edit(option, func(v *ansible.Variable) { v.Added = release020 }).Rename(option, prefix+option)
+	}
+
+	return group
+}
+
+var (
+	notifyGroup = shared(ansible.GroupOf[notifyOptions](rolesettings.Notify).Doc("url", "A webhook to tell how the run is going. It is kept out of all output."),
+		"notify_", "url", "format", "events", "headers", "ca_cert", "timeout")
+	silenceGroup = shared(ansible.GroupOf[silenceOptions](rolesettings.Silence).Doc("url", "The URL of an Alertmanager in which to silence the nodes of each wave."),
+		"alertmanager_", "url", "headers", "ca_cert", "labels", "matchers", "duration")
+)

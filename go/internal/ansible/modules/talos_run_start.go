@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -97,6 +98,13 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 	origin := briefOrigin(ctx, connected)
 	result.Cluster, result.Table = origin.Name, []string{origin.String()}
 
+	// These take the whole cluster whatever the hosts are, and its nodes may not be there to list.
+	if settings.Role.Name == startCluster || settings.Role.Name == shutdownCluster {
+		result.Cluster = cmp.Or(result.Cluster, connected.Talos.ContextName())
+
+		return nil
+	}
+
 	// A node can answer for itself when no endpoint does.
 	for _, host := range o.Hosts {
 		if host.Kind == hosts.Node && host.Place == hosts.Batch && len(connected.Talos.Endpoints()) == 0 {
@@ -133,6 +141,10 @@ func (o *runStartOptions) plansFromFolder() bool {
 func (o *runStartOptions) Verify(ctx context.Context, call *ansible.Call) error {
 	if o.plansFromFolder() {
 		return nil
+	}
+
+	if role := o.Settings["role"]; role == startCluster || role == shutdownCluster {
+		return o.verifyIfOn(ctx, call)
 	}
 
 	return o.talosAccess.Verify(ctx, call)

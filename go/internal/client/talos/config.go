@@ -2,10 +2,16 @@ package talos
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
+	"github.com/cosi-project/runtime/pkg/resource"
+	"github.com/cosi-project/runtime/pkg/resource/protobuf"
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
+	configpb "github.com/siderolabs/talos/pkg/machinery/api/resource/config"
 	"github.com/siderolabs/talos/pkg/machinery/client"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 )
 
@@ -66,4 +72,24 @@ func (n Node) FileModified(ctx context.Context, path string) (modified time.Time
 	})
 
 	return modified, err
+}
+
+// ConfigText is the text of a machine config that was read without being decoded.
+func ConfigText(got resource.Resource) ([]byte, error) {
+	raw, ok := got.(*protobuf.Resource)
+	if !ok {
+		return nil, fmt.Errorf("the machine config came as a %T", got)
+	}
+
+	wire, err := raw.Marshal()
+	if err != nil {
+		return nil, err
+	}
+
+	var spec configpb.MachineConfigSpec
+	if proto.Unmarshal(wire.GetSpec().GetProtoSpec(), &spec) != nil {
+		return nil, errors.New("the machine config resource cannot be decoded")
+	}
+
+	return spec.GetYamlMarshalled(), nil
 }

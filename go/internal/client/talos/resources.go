@@ -7,6 +7,7 @@ import (
 
 	"github.com/cosi-project/runtime/pkg/controller/generic"
 	"github.com/cosi-project/runtime/pkg/resource"
+	"github.com/cosi-project/runtime/pkg/resource/meta"
 	"github.com/cosi-project/runtime/pkg/safe"
 	"github.com/cosi-project/runtime/pkg/state"
 	"github.com/siderolabs/talos/pkg/machinery/client"
@@ -46,4 +47,30 @@ func List[T generic.ResourceWithRD](ctx context.Context, node Node) (values []T,
 // absent knows that Talos refuses an unknown type as PermissionDenied.
 func absent(err error) bool {
 	return err != nil && (state.IsNotFoundError(err) || strings.Contains(err.Error(), `" is not supported`))
+}
+
+// Kind finds a type of resource by its name or an alias, as talosctl does.
+func (n Node) Kind(ctx context.Context, name string) (kind meta.ResourceDefinitionSpec, err error) {
+	err = n.Read(ctx, func(ctx context.Context, api *client.Client) error {
+		definition, err := api.ResolveResourceKind(ctx, new(string), name)
+		if err == nil {
+			kind = *definition.TypedSpec()
+		}
+
+		return err
+	})
+
+	return kind, err
+}
+
+// ListRaw reads resources as the node prints them, so that a type which is newer than our library comes whole.
+func (n Node) ListRaw(ctx context.Context, namespace resource.Namespace, kind resource.Type) (items []resource.Resource, err error) {
+	err = n.Read(ctx, func(ctx context.Context, api *client.Client) error {
+		list, err := api.COSI.List(ctx, resource.NewMetadata(namespace, kind, "", resource.VersionUndefined), state.WithListUnmarshalOptions(state.WithSkipProtobufUnmarshal()))
+		items = list.Items
+
+		return err
+	})
+
+	return items, err
 }

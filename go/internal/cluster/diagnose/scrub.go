@@ -31,6 +31,11 @@ var (
 
 // Scrub hides whatever has the shape of a key, a token or a password, and bounds the length.
 func Scrub(text string) string {
+	return finding.Shorten(strings.ToValidUTF8(Mask(text), "?"), longestLine)
+}
+
+// Mask is Scrub that leaves the rest of the text as it is.
+func Mask(text string) string {
 	text = privateKey.ReplaceAllString(text, hidden)
 	text = joinToken.ReplaceAllString(text, hidden)
 	text = webToken.ReplaceAllString(text, hidden)
@@ -46,7 +51,7 @@ func Scrub(text string) string {
 		return run
 	})
 
-	return finding.Shorten(strings.ToValidUTF8(text, "?"), longestLine)
+	return text
 }
 
 // looksEncoded tells base64 from paths and digests, which have few capitals or none.

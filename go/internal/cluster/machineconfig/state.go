@@ -3,18 +3,13 @@ package machineconfig
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/cosi-project/runtime/pkg/resource"
-	"github.com/cosi-project/runtime/pkg/resource/protobuf"
 	"github.com/cosi-project/runtime/pkg/state"
-	configpb "github.com/siderolabs/talos/pkg/machinery/api/resource/config"
 	"github.com/siderolabs/talos/pkg/machinery/client"
 	configres "github.com/siderolabs/talos/pkg/machinery/resources/config"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/proto"
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/version"
@@ -125,7 +120,7 @@ func readResource(ctx context.Context, node talos.Node, id resource.ID) (found h
 			return err
 		}
 
-		text, err := textOf(got)
+		text, err := talos.ConfigText(got)
 		if err != nil {
 			return err
 		}
@@ -137,25 +132,6 @@ func readResource(ctx context.Context, node talos.Node, id resource.ID) (found h
 	})
 
 	return found, err
-}
-
-func textOf(got resource.Resource) ([]byte, error) {
-	raw, ok := got.(*protobuf.Resource)
-	if !ok {
-		return nil, fmt.Errorf("the machine config came as a %T", got)
-	}
-
-	wire, err := raw.Marshal()
-	if err != nil {
-		return nil, err
-	}
-
-	var spec configpb.MachineConfigSpec
-	if proto.Unmarshal(wire.GetSpec().GetProtoSpec(), &spec) != nil {
-		return nil, errors.New("the machine config resource cannot be decoded")
-	}
-
-	return spec.GetYamlMarshalled(), nil
 }
 
 // readSavedFile is for Talos before 1.10, which has no resource for the saved config.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	cosiapi "github.com/cosi-project/runtime/api/v1alpha1"
+	"github.com/siderolabs/talos/pkg/machinery/api/inspect"
 	"github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -22,6 +23,7 @@ var services = map[string]*grpc.ServiceDesc{
 	machine.MachineService_ServiceDesc.ServiceName:   &machine.MachineService_ServiceDesc,
 	machine.LifecycleService_ServiceDesc.ServiceName: &machine.LifecycleService_ServiceDesc,
 	machine.ImageService_ServiceDesc.ServiceName:     &machine.ImageService_ServiceDesc,
+	inspect.InspectService_ServiceDesc.ServiceName:   &inspect.InspectService_ServiceDesc,
 	cosiapi.State_ServiceDesc.ServiceName:            &cosiapi.State_ServiceDesc,
 }
 

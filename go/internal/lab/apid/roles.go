@@ -35,6 +35,7 @@ func Roles(ctx context.Context) role.Set {
 
 var (
 	readerMethods = strings.Fields(`Version Hostname Events ServiceList Logs LogsContainers Dmesg List Memory Mounts
+		Containers DiskStats Processes ControllerRuntimeDependencies
 		ImageList ImageService.List ImageService.Verify EtcdMemberList`)
 	operatorMethods = strings.Fields(`Reboot Shutdown ServiceStart ServiceStop ServiceRestart ImagePull EtcdSnapshot
 		EtcdDefragment EtcdAlarmDisarm EtcdStatus EtcdAlarmList ImageService.Pull`)

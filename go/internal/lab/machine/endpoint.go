@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/siderolabs/talos/pkg/machinery/api/inspect"
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -38,6 +39,8 @@ func (b *boot) Service(name string) any {
 		return lifecycleService{boot: b}
 	case machineapi.ImageService_ServiceDesc.ServiceName:
 		return imageService{boot: b}
+	case inspect.InspectService_ServiceDesc.ServiceName:
+		return inspectService{}
 	}
 	return b.store.Server()
 }

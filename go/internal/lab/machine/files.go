@@ -31,6 +31,7 @@ func (b *boot) files(absolute string) (system fs.FS, name string) {
 		version := b.system.Version
 		files := fstest.MapFS{
 			"proc/sys/kernel/random/boot_id": {Data: []byte(b.id + "\n")},
+			"proc/bus/pci/devices":           {Data: []byte("0000\t808629c0\t0\n")},
 			"proc/cmdline":                   {Data: []byte("talos.platform=" + b.Image.Platform + "\n")},
 			"etc/hostname":                   {Data: []byte(b.hostname + "\n")},
 			"etc/os-release":                 {Data: fmt.Appendf(nil, "NAME=\"Talos\"\nID=talos\nVERSION_ID=%s\nPRETTY_NAME=\"Talos (%s)\"\n", version, version)},

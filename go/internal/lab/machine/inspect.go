@@ -11,11 +11,9 @@ import (
 
 	"github.com/siderolabs/talos/pkg/machinery/api/common"
 	machineapi "github.com/siderolabs/talos/pkg/machinery/api/machine"
-	"github.com/siderolabs/talos/pkg/machinery/constants"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"daytwo.talos/internal/lab/events"
 	"daytwo.talos/internal/lab/fault"
 	"daytwo.talos/internal/lab/journal"
 )
@@ -94,23 +92,6 @@ func (b *boot) ServiceRestart(_ context.Context, req *machineapi.ServiceRestartR
 		b.noteChange(journal.RestartService, req.GetId(), nil)
 	})
 	return &machineapi.ServiceRestartResponse{Messages: []*machineapi.ServiceRestart{{Resp: `Service "kubelet" restarted`}}}, nil
-}
-
-// Logs gives a service's changes of state, which is all that a stand-in has to say.
-func (b *boot) Logs(req *machineapi.LogsRequest, stream dataStream) error {
-	if req.GetNamespace() != constants.SystemContainerdNamespace && req.GetId() != "kubelet" {
-		return fmt.Errorf("container %q not found", req.GetId())
-	}
-	var log *events.Log
-	b.locked(func() {
-		if s := b.services[req.GetId()]; s != nil {
-			log = &s.log
-		}
-	})
-	if log == nil {
-		return fmt.Errorf("log %q was not registered", req.GetId())
-	}
-	return log.Serve(stream.Context(), int(req.GetTailLines()), req.GetFollow(), sendLine(stream))
 }
 
 // Dmesg gives what machined has said in this boot.

@@ -7,6 +7,7 @@ import (
 	"daytwo.talos/internal/ansible"
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/report"
+	"daytwo.talos/internal/client/webhook"
 	"daytwo.talos/internal/k8s/gate"
 	"daytwo.talos/internal/maintenance/wave"
 )
@@ -34,8 +35,17 @@ func Check(settings ansible.Settings, checkMode bool) error {
 		note("report: %w", report.CheckWritable(ansible.Setting[string](settings, Schedule, "report")))
 		note("report: %w", report.CheckWritable(ansible.Setting[string](settings, Request, "report")))
 
-		if dest := ansible.Setting[string](settings, Schedule, "snapshot_dest"); dest != "" && report.CheckWritable(dest+"/") != nil {
-			note("snapshot_dest: %w", fmt.Errorf("cannot write to %s. Nothing was changed", dest))
+		for _, option := range []string{"snapshot_dest", "support_bundle"} {
+			if dest := ansible.Setting[string](settings, Schedule, option); dest != "" && report.CheckWritable(dest+"/") != nil {
+				note(option+": %w", fmt.Errorf("cannot write to %s. Nothing was changed", dest))
+			}
+		}
+	}
+
+	for group, variable := range map[string]string{Notify: "notify_url", Silence: "alertmanager_url"} {
+		if address := ansible.Setting[string](settings, group, "url"); address != "" {
+			_, err := webhook.Open(variable, address, nil, "")
+			note("%w", err)
 		}
 	}
 

@@ -12,6 +12,8 @@ const (
 	Schedule  = "schedule"
 	Hooks     = "hooks"
 	Request   = "request"
+	Notify    = "notify"
+	Silence   = "silence"
 )
 
 // HookFiles are task files by the moment at which they run. A text alone is a list of one.

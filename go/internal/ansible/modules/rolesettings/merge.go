@@ -17,6 +17,7 @@ type Timing struct {
 	Window       any       `json:"window" doc:"The maintenance window, or an empty dictionary."`
 	Report       string    `json:"report" doc:"Where to write the report."`
 	SnapshotDest string    `json:"snapshot_dest" doc:"The folder for a snapshot before the first change."`
+	SupportDest  string    `json:"support_bundle" doc:"The folder for a support bundle after a failed wave."`
 	Soak         string    `json:"soak" doc:"How long the cluster must stay healthy after a wave."`
 	Timeout      string    `json:"health_timeout" doc:"How long the gates may take to pass."`
 	Hooks        HookFiles `json:"hooks" doc:"The task files to run."`
@@ -28,7 +29,7 @@ type Merged struct {
 	Gates     []any               `json:"gates" doc:"The gates, with those of the role's parts."`
 	Schedules map[string]Timing   `json:"schedules" doc:"By role, what applies to its waves. The entry of the role itself applies to the run too."`
 	Tasks     string              `json:"tasks" doc:"The task file of the user's that does part of a wave, if the role has one."`
-	Attended  bool                `json:"attended" doc:"Whether there is a hook, a window, a prompt or a snapshot to see to."`
+	Attended  bool                `json:"attended" doc:"Whether there is a hook, a window, a prompt, a snapshot, a silence or a notification to see to."`
 }
 
 // Merge adds up the settings of a role and its parts.
@@ -55,7 +56,8 @@ func Merge(settings ansible.Settings) Merged {
 		r.Schedules[part.Role.Name] = scheduleOf(settings, part)
 	}
 
-	r.Attended = whole.Confirm || whole.ConfirmWaves || whole.SnapshotDest != "" || whole.hasWindow() || !reflect.ValueOf(whole.Hooks).IsZero()
+	r.Attended = whole.Confirm || whole.ConfirmWaves || whole.SnapshotDest != "" || whole.hasWindow() || !reflect.ValueOf(whole.Hooks).IsZero() ||
+		whole.SupportDest != "" || ansible.Setting[string](settings, Notify, "url") != "" || ansible.Setting[string](settings, Silence, "url") != ""
 
 	// A part's window holds back that part's waves alone.
 	whole.Window = scheduleOf(settings).Window
@@ -77,6 +79,7 @@ func scheduleOf(all ...ansible.Settings) Timing {
 		merged.ConfirmWaves = merged.ConfirmWaves || ansible.Setting[bool](s, Schedule, "confirm_waves")
 		merged.Report = cmp.Or(merged.Report, ansible.Setting[string](s, Schedule, "report"))
 		merged.SnapshotDest = cmp.Or(merged.SnapshotDest, ansible.Setting[string](s, Schedule, "snapshot_dest"))
+		merged.SupportDest = cmp.Or(merged.SupportDest, ansible.Setting[string](s, Schedule, "support_bundle"))
 		merged.Hooks.add(ansible.Setting[HookFiles](s, Hooks, "hooks"))
 		soak = max(soak, ansible.Setting[time.Duration](s, Gates, "soak"))
 

@@ -13,6 +13,7 @@ import (
 	"daytwo.talos/internal/base/parallel"
 	"daytwo.talos/internal/base/wait"
 	"daytwo.talos/internal/maintenance/lock"
+	"daytwo.talos/internal/maintenance/silence"
 )
 
 const playbookPollInterval = 250 * time.Millisecond
@@ -23,11 +24,19 @@ type lockRenewerOptions struct {
 	PlaybookPID int `option:"playbook_pid" required:"true" doc:"The process on whose behalf the lock is renewed."`
 }
 
-// LockRenewer is the process behind the option keep_renewed. It takes the arguments of the
-// task that took the lock, so it stands in for that module, in a registry of its own.
-func LockRenewer() ansible.Registry {
+type silenceRenewerOptions struct {
+	alertmanagerSilenceOptions
+
+	IDs         []string `option:"silence_ids" required:"true" doc:"The silences to renew."`
+	PlaybookPID int      `option:"playbook_pid" required:"true" doc:"The process on whose behalf they are renewed."`
+}
+
+// Renewers are the processes behind the option keep_renewed. Each takes the arguments of the
+// task that started it, so it stands in for that module, in a registry of its own.
+func Renewers() ansible.Registry {
 	renewer := ansible.Registry{}
 	renewer.Add(ansible.Module[lockRenewerOptions, struct{}]{Name: "k8s_maintenance_lock", Run: renewLock}.Definition())
+	renewer.Add(ansible.Module[silenceRenewerOptions, struct{}]{Name: "alertmanager_silence", Run: renewSilences}.Definition())
 
 	return renewer
 }
@@ -37,14 +46,8 @@ func renewLock(ctx context.Context, call *ansible.Call, opts *lockRenewerOptions
 		return finding.Failf(finding.InvalidArgument, "renewing a lock needs lock_token and playbook_pid")
 	}
 
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := whileRunning(ctx, opts.PlaybookPID)
 	defer stop()
-
-	parallel.Go(ctx, func() {
-		defer stop()
-
-		_ = wait.Until(ctx, playbookPollInterval, 0, func(context.Context) (bool, string, error) { return !isRunning(opts.PlaybookPID), "", nil })
-	})
 
 	// An API that is down now is tried again, since the playbook may outlast that.
 	return wait.Until(ctx, time.Second, 0, func(ctx context.Context) (bool, string, error) {
@@ -61,6 +64,31 @@ func renewLock(ctx context.Context, call *ansible.Call, opts *lockRenewerOptions
 
 		return true, "", err
 	})
+}
+
+func renewSilences(ctx context.Context, call *ansible.Call, opts *silenceRenewerOptions, _ *struct{}) error {
+	ctx, stop := whileRunning(ctx, opts.PlaybookPID)
+	defer stop()
+
+	client, err := opts.open(call)
+	if err == nil {
+		silence.Keep(ctx, client, opts.Duration, opts.IDs)
+	}
+
+	return err
+}
+
+// whileRunning ends with a process.
+func whileRunning(ctx context.Context, pid int) (context.Context, context.CancelFunc) {
+	ctx, stop := context.WithCancel(ctx)
+
+	parallel.Go(ctx, func() {
+		defer stop()
+
+		_ = wait.Until(ctx, playbookPollInterval, 0, func(context.Context) (bool, string, error) { return !isRunning(pid), "", nil })
+	})
+
+	return ctx, stop
 }
 
 // isRunning does not count a process that has ended and waits for its parent to collect it.
