@@ -1,11 +1,11 @@
 --- # noqa: galaxy[no-repository]
 namespace: daytwo
 name: talos
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors:
   - The daytwo.talos authors
-description: Day-two operations for Talos Linux clusters. Upgrade, drain, reconfigure, replace and recover, without talosctl or kubectl.
+description: The whole life of a Talos Linux cluster. Create, upgrade, drain, reconfigure, rotate, replace and recover, without talosctl or kubectl.
 license:
   - Apache-2.0
 tags:

@@ -17,11 +17,11 @@ dependencies:
     - openssh-clients
   galaxy:
     collections:
-      - name: source/daytwo-talos-0.1.0.tar.gz
+      - name: source/daytwo-talos-0.2.0.tar.gz
         type: file
 
 additional_build_files:
-  - src: ../../build/dist/daytwo-talos-0.1.0.tar.gz
+  - src: ../../build/dist/daytwo-talos-0.2.0.tar.gz
     dest: source
 
 additional_build_steps:

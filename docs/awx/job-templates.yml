@@ -3,7 +3,7 @@
 # awx import --conf.format yaml < job-templates.yml
 execution_environments:
   - name: daytwo.talos
-    image: registry.example.org/daytwo-talos-ee:0.1.0
+    image: registry.example.org/daytwo-talos-ee:0.2.0
     pull: missing
     natural_key: &image { type: execution_environment, name: daytwo.talos }
 
@@ -303,3 +303,42 @@ job_templates:
     execution_environment: *image
     ask_credential_on_launch: true
     ask_variables_on_launch: true
+
+  - name: Talos rotation
+    natural_key: { type: job_template, organization: *organization, name: Talos rotation }
+    playbook: playbooks/rotate_ca.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Rotation
+        description: ""
+        spec:
+          - variable: rotate_ca_cluster_dir
+            question_name: Cluster folder
+            question_description: Its path on a volume that outlasts the job. The run also needs secrets_not_kept accepted.
+            type: text
+            required: true
+
+  - name: Talos shutdown
+    natural_key: { type: job_template, organization: *organization, name: Talos shutdown }
+    playbook: playbooks/shutdown_cluster.yml
+    job_type: check
+    <<: *common
+    related:
+      survey_spec:
+        name: Shutdown
+        description: ""
+        spec:
+          - variable: shutdown_cluster_snapshot_dest
+            question_name: Folder for the snapshot
+            question_description: Its path on a mounted volume that is not served by this cluster.
+            type: text
+            required: true
+
+  - name: Talos start
+    natural_key: { type: job_template, organization: *organization, name: Talos start }
+    playbook: playbooks/start_cluster.yml
+    job_type: check
+    <<: *common
+    survey_enabled: false

@@ -14,7 +14,7 @@ import (
 )
 
 // version must equal the one in galaxy.yml, or the collection refuses this binary.
-const version = "0.1.0"
+const version = "0.2.0"
 
 const usage = `usage: daytwo-talos [MODULE] [ARGUMENTS.json]   run a module; without a file, read JSON from stdin
        daytwo-talos --list                      list the modules

@@ -3,9 +3,13 @@
 package bench_test
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +53,7 @@ func memory(t *testing.T, lab *labtest.Lab) string {
 	g.changing(all)
 	g.reporting()
 	g.checkingAPlan(all)
+	g.supporting()
 	g.replacing("w20")
 	g.removing("w21", "w22", "w23")
 	g.recovering()
@@ -112,6 +117,54 @@ func (g *gauge) changing(all []string) {
 
 	g.Fault(g.t, "cp1", "etcd-bloat", "20")
 	g.change("talos_etcd_defrag", args{})
+}
+
+func (g *gauge) supporting() {
+	t := g.t
+
+	g.run("talos_resource_info", args{"kind": "members"})
+	g.change("talos_support_bundle", args{"dest": t.TempDir()})
+	g.change("talos_credentials", args{"dest": t.TempDir(), "kubeconfig_dest": t.TempDir()})
+
+	off := args{"nodes": "w30", "record_dir": t.TempDir()}
+	g.change("talos_shutdown", maps.Clone(off))
+	g.Fault(t, "w30", "power-on")
+	g.change("talos_start", off)
+
+	// A new CA would end the credentials with which the other modules are measured.
+	dir := t.TempDir()
+	g.run("talos_rotate_plan", args{"cluster_dir": dir})
+	g.change("talos_rotate", args{"cluster_dir": dir, "step": "swap", "begin": "bootstrap_token"})
+
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, map[string]string{http.MethodGet: "[]", http.MethodPost: "{}"}[r.Method])
+	}))
+	defer server.Close()
+
+	g.run("roll_notify", args{"url": server.URL, "event": "start", "operation": "bench"})
+	g.change("alertmanager_silence", args{"url": server.URL, "cluster": "lab", "nodes": "w1"})
+}
+
+func TestSupportBundle(t *testing.T) {
+	lab := labtest.Start(t, labtest.Options{ControlPlanes: 1, Workers: 3})
+	for _, node := range lab.Nodes(t) {
+		lab.Fault(t, node.Name, "big-log", "256")
+	}
+
+	g := &gauge{Lab: lab, t: t, peaks: map[string]float64{}, results: map[string]labtest.Result{}}
+
+	bundle, err := zip.OpenReader(g.change("talos_support_bundle", args{"dest": t.TempDir()}).Get("dest").(string))
+	require.NoError(t, err)
+
+	defer bundle.Close()
+
+	var size uint64
+	for _, file := range bundle.File {
+		size += file.UncompressedSize64
+	}
+
+	require.Greater(t, size, uint64(1<<30))
+	require.Less(t, g.peaks["talos_support_bundle"], 150.0)
 }
 
 func (g *gauge) reporting() {

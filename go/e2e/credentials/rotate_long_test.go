@@ -31,7 +31,14 @@ func TestTokensAndCAsWithoutAFolderUnderVault(t *testing.T) {
 	flags := []string{"--vault-id", "dev@" + write(t, filepath.Join(passwords, "dev"), "#!/bin/sh\necho a\n"), "--vault-id", "prod@" + write(t, filepath.Join(passwords, "prod"), "#!/bin/sh\necho b\n")}
 	token, mark := s.bootstrapTokens(t), s.Mark(t)
 
-	s.rotate(t, args{"rotate_ca_secrets": []string{"talos_ca", "kubernetes_ca", "bootstrap_token", "machine_token"}, "rotate_ca_vault_id": "prod"}, flags...).OK(t)
+	// The process that renews the lock during a hook was started with the old credentials.
+	renewed := "kubectl --kubeconfig " + s.DirectKubeconfig() + " get lease -n kube-system daytwo-talos-maintenance -o jsonpath={.spec.renewTime}"
+	hook := write(t, filepath.Join(passwords, "hook.yml"), `- ansible.builtin.shell: sleep 3; before=$(`+renewed+`); sleep 3; test "$before" != "$(`+renewed+`)"`)
+
+	s.rotate(t, args{
+		"rotate_ca_secrets": []string{"talos_ca", "kubernetes_ca", "bootstrap_token", "machine_token"}, "rotate_ca_vault_id": "prod",
+		"rotate_ca_hooks": args{"after_run": hook}, "rotate_ca_lock_duration": "4s",
+	}, flags...).OK(t)
 	s.RequireRotated(t, s.dir, s.Talosconfig, s.Kubeconfig)
 	s.RequireCleanAudit(t)
 	assert.Equal(t, []string{"reboot cp1", "reboot w1", "reboot w2"}, s.Journal(t).Since(mark).Of(journal.Reboot).Lines())

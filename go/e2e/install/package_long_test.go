@@ -3,14 +3,27 @@
 package install_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
-func TestInstallsUpgradeAClusterOnTheOtherCore(t *testing.T) {
-	upgradeLab(t, install(t, newest, tarball(t, "-"+platform)))
-	upgradeLab(t, install(t, oldest, repository(t)).withGo(t).with("DAYTWO_TALOS_CACHE="+t.TempDir()))
+func TestInstallsUpgradeAndConvergeAClusterOnTheOtherCore(t *testing.T) {
+	lab := shared.Get(t)
+
+	for source, u := range map[string]user{
+		"tarball": install(t, newest, tarball(t, "-"+platform)),
+		"git":     install(t, oldest, repository(t)).withGo(t).with("DAYTWO_TALOS_CACHE=" + t.TempDir()),
+	} {
+		upgradeLab(t, u)
+
+		dir := t.TempDir()
+		u.mustRun(t, "ansible-playbook", "-e", "talos_cluster_dir="+dir, "-e", "talosconfig="+lab.Talosconfig, "daytwo.talos.adopt")
+		write(t, dir+"/patches/all/installed.yaml", "machine: {nodeLabels: {"+source+": installed}}\n")
+		u.mustRun(t, "ansible-playbook", "-e", "talos_cluster_dir="+dir, "-e", "converge_canary_soak=0 converge_settle_time=0", "daytwo.talos.converge")
+		assert.Len(t, strings.Fields(lab.Kubectl(t, "get", "nodes", "-l", source+"=installed", "-o", "name")), len(lab.Nodes(t)))
+	}
 }
 
 func TestRoleUpgradesAClusterFromABastion(t *testing.T) {

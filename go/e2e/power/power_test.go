@@ -162,8 +162,9 @@ func TestOffAndOn(t *testing.T) {
 		lab.Module(t, "talos_shutdown", args{"whole_cluster": true, "record_dir": records}).Fails(t, "unreachable")
 		lab.Module(t, "k8s_maintenance_lock", args{"lock_duration": "20s"}).OK(t)
 
+		operator := args{"shutdown_cluster_deadline": "60s", "talosconfig": lab.TalosconfigFor("operator")}
 		mark, began := lab.Mark(t), time.Now()
-		play := lab.Playbook(t, "daytwo.talos.shutdown_cluster", with(args{"shutdown_cluster_deadline": "60s"})).OK(t)
+		play := lab.Playbook(t, "daytwo.talos.shutdown_cluster", with(operator)).OK(t)
 		assert.Contains(t, play.String(), "shutdown_step_skipped")
 
 		down := lab.Journal(t).Since(mark).Of(journal.Down)
@@ -174,7 +175,9 @@ func TestOffAndOn(t *testing.T) {
 		record, _ := filepath.Glob(filepath.Join(records, "*.json"))
 		require.Len(t, record, 1)
 
-		started := lab.Module(t, "talos_start", args{"record_dir": records, "wake_on_lan": wakeOnLAN(t, lab, record[0])}).OK(t)
+		started := lab.Module(t, "talos_start", args{
+			"talosconfig": lab.TalosconfigFor("operator"), "kubeconfig": lab.Kubeconfig, "record_dir": records, "wake_on_lan": wakeOnLAN(t, lab, record[0]),
+		}).OK(t)
 		assert.Equal(t, []any{"w2"}, started.Get("exclude"))
 		assert.Equal(t, "cp3", cordoned(t, lab))
 
