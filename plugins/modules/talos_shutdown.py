@@ -40,7 +40,7 @@ options:
     default: false
   storage_nodes:
     description:
-      - Workers that serve volumes, and so go after the others. Those of Rook, Longhorn, Mayastor and LINSTOR are found by their pods.
+      - Workers that serve volumes, and so go after the others. Those of Rook, Longhorn and Mayastor are found by their pods.
     type: list
     elements: str
   deadline:

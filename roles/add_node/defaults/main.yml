@@ -59,7 +59,7 @@ add_node_lock_duration: 2m
 add_node_lock_wait: 5m
 add_node_notify_url: "{{ talos_notify_url | default('') }}"
 add_node_notify_format: "{{ talos_notify_format | default('json') }}"
-add_node_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+add_node_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 add_node_notify_headers: "{{ talos_notify_headers | default({}) }}"
 add_node_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 add_node_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

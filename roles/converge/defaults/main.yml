@@ -66,7 +66,7 @@ converge_lock_duration: 2m
 converge_lock_wait: 5m
 converge_notify_url: "{{ talos_notify_url | default('') }}"
 converge_notify_format: "{{ talos_notify_format | default('json') }}"
-converge_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+converge_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 converge_notify_headers: "{{ talos_notify_headers | default({}) }}"
 converge_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 converge_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

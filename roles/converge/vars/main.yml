@@ -146,7 +146,7 @@ __converge_settings:
       notify:
         url: "{{ upgrade_kubernetes_notify_url | default(talos_notify_url | default('')) }}"
         format: "{{ upgrade_kubernetes_notify_format | default(talos_notify_format | default('json')) }}"
-        events: "{{ upgrade_kubernetes_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        events: "{{ upgrade_kubernetes_notify_events | default(talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end'])) }}"
         headers: "{{ upgrade_kubernetes_notify_headers | default(talos_notify_headers | default({})) }}"
         ca_cert: "{{ upgrade_kubernetes_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
         timeout: "{{ upgrade_kubernetes_notify_timeout | default(talos_notify_timeout | default('5s')) }}"
@@ -206,7 +206,7 @@ __converge_settings:
       notify:
         url: "{{ remove_node_notify_url | default(talos_notify_url | default('')) }}"
         format: "{{ remove_node_notify_format | default(talos_notify_format | default('json')) }}"
-        events: "{{ remove_node_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        events: "{{ remove_node_notify_events | default(talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end'])) }}"
         headers: "{{ remove_node_notify_headers | default(talos_notify_headers | default({})) }}"
         ca_cert: "{{ remove_node_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
         timeout: "{{ remove_node_notify_timeout | default(talos_notify_timeout | default('5s')) }}"

@@ -37,7 +37,7 @@ remove_node_lock_duration: 2m
 remove_node_lock_wait: 5m
 remove_node_notify_url: "{{ talos_notify_url | default('') }}"
 remove_node_notify_format: "{{ talos_notify_format | default('json') }}"
-remove_node_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+remove_node_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 remove_node_notify_headers: "{{ talos_notify_headers | default({}) }}"
 remove_node_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 remove_node_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

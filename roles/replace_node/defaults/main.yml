@@ -57,7 +57,7 @@ replace_node_lock_duration: 2m
 replace_node_lock_wait: 5m
 replace_node_notify_url: "{{ talos_notify_url | default('') }}"
 replace_node_notify_format: "{{ talos_notify_format | default('json') }}"
-replace_node_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+replace_node_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 replace_node_notify_headers: "{{ talos_notify_headers | default({}) }}"
 replace_node_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 replace_node_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

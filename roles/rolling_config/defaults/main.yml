@@ -58,7 +58,7 @@ rolling_config_lock_duration: 2m
 rolling_config_lock_wait: 5m
 rolling_config_notify_url: "{{ talos_notify_url | default('') }}"
 rolling_config_notify_format: "{{ talos_notify_format | default('json') }}"
-rolling_config_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rolling_config_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 rolling_config_notify_headers: "{{ talos_notify_headers | default({}) }}"
 rolling_config_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 rolling_config_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

@@ -43,7 +43,7 @@ rolling_reboot_lock_duration: 2m
 rolling_reboot_lock_wait: 5m
 rolling_reboot_notify_url: "{{ talos_notify_url | default('') }}"
 rolling_reboot_notify_format: "{{ talos_notify_format | default('json') }}"
-rolling_reboot_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rolling_reboot_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 rolling_reboot_notify_headers: "{{ talos_notify_headers | default({}) }}"
 rolling_reboot_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 rolling_reboot_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

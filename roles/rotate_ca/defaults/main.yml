@@ -43,7 +43,7 @@ rotate_ca_lock_duration: 2m
 rotate_ca_lock_wait: 5m
 rotate_ca_notify_url: "{{ talos_notify_url | default('') }}"
 rotate_ca_notify_format: "{{ talos_notify_format | default('json') }}"
-rotate_ca_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+rotate_ca_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 rotate_ca_notify_headers: "{{ talos_notify_headers | default({}) }}"
 rotate_ca_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 rotate_ca_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

@@ -25,7 +25,7 @@ shutdown_cluster_lock_duration: 2m
 shutdown_cluster_lock_wait: 5m
 shutdown_cluster_notify_url: "{{ talos_notify_url | default('') }}"
 shutdown_cluster_notify_format: "{{ talos_notify_format | default('json') }}"
-shutdown_cluster_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+shutdown_cluster_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 shutdown_cluster_notify_headers: "{{ talos_notify_headers | default({}) }}"
 shutdown_cluster_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 shutdown_cluster_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

@@ -29,7 +29,7 @@ argument_specs:
         default: 45s
       shutdown_cluster_storage_nodes:
         description:
-          - Workers that serve volumes, and so go after the others. Those of Rook, Longhorn, Mayastor and LINSTOR are found by their pods.
+          - Workers that serve volumes, and so go after the others. Those of Rook, Longhorn and Mayastor are found by their pods.
         type: list
         elements: str
       shutdown_cluster_snapshot:

@@ -26,7 +26,7 @@ start_cluster_lock_duration: 2m
 start_cluster_lock_wait: 5m
 start_cluster_notify_url: "{{ talos_notify_url | default('') }}"
 start_cluster_notify_format: "{{ talos_notify_format | default('json') }}"
-start_cluster_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+start_cluster_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 start_cluster_notify_headers: "{{ talos_notify_headers | default({}) }}"
 start_cluster_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 start_cluster_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

@@ -129,7 +129,7 @@ __upgrade_cluster_settings:
       notify:
         url: "{{ rolling_upgrade_notify_url | default(talos_notify_url | default('')) }}"
         format: "{{ rolling_upgrade_notify_format | default(talos_notify_format | default('json')) }}"
-        events: "{{ rolling_upgrade_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        events: "{{ rolling_upgrade_notify_events | default(talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end'])) }}"
         headers: "{{ rolling_upgrade_notify_headers | default(talos_notify_headers | default({})) }}"
         ca_cert: "{{ rolling_upgrade_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
         timeout: "{{ rolling_upgrade_notify_timeout | default(talos_notify_timeout | default('5s')) }}"
@@ -199,7 +199,7 @@ __upgrade_cluster_settings:
       notify:
         url: "{{ upgrade_kubernetes_notify_url | default(talos_notify_url | default('')) }}"
         format: "{{ upgrade_kubernetes_notify_format | default(talos_notify_format | default('json')) }}"
-        events: "{{ upgrade_kubernetes_notify_events | default(talos_notify_events | default(['start','wave','pause','failure','end'])) }}"
+        events: "{{ upgrade_kubernetes_notify_events | default(talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end'])) }}"
         headers: "{{ upgrade_kubernetes_notify_headers | default(talos_notify_headers | default({})) }}"
         ca_cert: "{{ upgrade_kubernetes_notify_ca_cert | default(talos_notify_ca_cert | default('')) }}"
         timeout: "{{ upgrade_kubernetes_notify_timeout | default(talos_notify_timeout | default('5s')) }}"

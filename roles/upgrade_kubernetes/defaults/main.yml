@@ -45,7 +45,7 @@ upgrade_kubernetes_lock_duration: 2m
 upgrade_kubernetes_lock_wait: 5m
 upgrade_kubernetes_notify_url: "{{ talos_notify_url | default('') }}"
 upgrade_kubernetes_notify_format: "{{ talos_notify_format | default('json') }}"
-upgrade_kubernetes_notify_events: "{{ talos_notify_events | default(['start','wave','pause','failure','end']) }}"
+upgrade_kubernetes_notify_events: "{{ talos_notify_events | default(['start', 'wave', 'pause', 'failure', 'end']) }}"
 upgrade_kubernetes_notify_headers: "{{ talos_notify_headers | default({}) }}"
 upgrade_kubernetes_notify_ca_cert: "{{ talos_notify_ca_cert | default('') }}"
 upgrade_kubernetes_notify_timeout: "{{ talos_notify_timeout | default('5s') }}"

@@ -127,7 +127,7 @@ func yamlDefault(v ansible.Variable) string {
 // defaultExpression is the default in Jinja, which spells values as JSON does but may quote them singly.
 func defaultExpression(v ansible.Variable) string {
 	encoded, _ := json.Marshal(defaultValue(v)) //nolint:errchkjson // A default is text, a number, a boolean or a list of text.
-	value := strings.ReplaceAll(string(encoded), `"`, "'")
+	value := strings.NewReplacer(`","`, "', '", `"`, "'").Replace(string(encoded))
 
 	if v.Fallback == "" {
 		return value

@@ -40,7 +40,7 @@ type shutdownOptions struct {
 
 	Nodes        []string      `option:"nodes" aliases:"node" doc:"The nodes to power off, by address or name. If others stay on, these are drained first and quorum is kept."`
 	WholeCluster bool          `option:"whole_cluster" default:"false" doc:"Power off every node. Either this or O(nodes) is needed."`
-	StorageNodes []string      `option:"storage_nodes" doc:"Workers that serve volumes, and so go after the others. Those of Rook, Longhorn, Mayastor and LINSTOR are found by their pods."`
+	StorageNodes []string      `option:"storage_nodes" doc:"Workers that serve volumes, and so go after the others. Those of Rook, Longhorn and Mayastor are found by their pods."`
 	Deadline     time.Duration `option:"deadline" doc:"The time within which a whole cluster must be off, as on a UPS. Steps are cut short to meet it, and neither a dead node nor a held lock stops the run."`
 	PowerOffTime time.Duration `option:"power_off_time" default:"45s" doc:"How long a node takes from the call to being off. The last nodes are told this long before the deadline."`
 	Started      instant       `option:"started" doc:"When the deadline began to run, in RFC 3339. The default is now."`

@@ -62,7 +62,7 @@ func inBase64(secret string) (forms []string) {
 }
 
 // suspect are the words without which a line is not searched for the shapes of other secrets, which is slow.
-var suspect = []string{"token", "secret", "passw", "passphrase", "private", "api_key", "apikey", "bearer ", "authorization", "eyj", "@"}
+var suspect = []string{"token", "secret", "passw", "passphrase", "private", "api_key", "apikey", "bearer ", "authorization", "eyj"}
 
 // maskingWriter masks what passes through, line by line.
 type maskingWriter struct {
@@ -125,7 +125,10 @@ func (w *maskingWriter) mask(line string) string {
 
 	line = w.known.Replace(line)
 
-	if lower := strings.ToLower(line); slices.ContainsFunc(suspect, func(word string) bool { return strings.Contains(lower, word) }) {
+	lower := strings.ToLower(line)
+	has := func(word string) bool { return strings.Contains(lower, word) }
+
+	if slices.ContainsFunc(suspect, has) || has("://") && has("@") {
 		body, ended := strings.CutSuffix(line, "\n")
 		if line = diagnose.Mask(body); ended {
 			line += "\n"

@@ -15,6 +15,7 @@ import (
 	"daytwo.talos/internal/client/kube"
 	"daytwo.talos/internal/client/talos"
 	"daytwo.talos/internal/cluster"
+	"daytwo.talos/internal/k8s/forecast/operators"
 )
 
 const (
@@ -164,21 +165,14 @@ func describe(nodes []*node) (described []Node) {
 	return described
 }
 
-// storagePods are the labels of the pods that serve volumes to other nodes: Rook, Longhorn, Mayastor and LINSTOR.
-var storagePods = []string{
-	"app in (rook-ceph-osd, rook-ceph-mon, io-engine)", "longhorn.io/component=instance-manager", "app.kubernetes.io/component=linstor-satellite",
-}
-
 // storageNodes finds what it can: without an answer, the nodes go off with the other workers.
-func storageNodes(ctx context.Context, client *kube.Client) []string {
-	return slices.Concat(cluster.Each(storagePods, func(selector string) (names []string) {
-		pods, _, _ := kube.List(ctx, client.CoreV1().Pods("").List, metav1.ListOptions{LabelSelector: selector}, func(*corev1.Pod) bool { return true })
-		for _, pod := range pods {
-			names = append(names, pod.Spec.NodeName)
-		}
+func storageNodes(ctx context.Context, client *kube.Client) (names []string) {
+	pods, _, _ := kube.List(ctx, client.CoreV1().Pods("").List, metav1.ListOptions{LabelSelector: operators.StoragePods}, func(*corev1.Pod) bool { return true })
+	for _, pod := range pods {
+		names = append(names, pod.Spec.NodeName)
+	}
 
-		return names
-	})...)
+	return names
 }
 
 // machineOf keeps what an earlier record knows of a member.

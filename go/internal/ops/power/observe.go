@@ -104,15 +104,19 @@ func (s *shutdown) findMembers(ctx context.Context) (members []cluster.Member, s
 func (s *shutdown) choose() error {
 	var named []string
 
-	for i, given := range slices.Concat(s.opts.Nodes, s.opts.StorageNodes) {
+	for _, given := range s.opts.Nodes {
 		name, err := cluster.NameOf(s.members, "nodes", given)
-
-		// A mistake in an option that only orders the nodes must not leave them all running on a failing supply.
-		switch isTarget := i < len(s.opts.Nodes); {
-		case err != nil && (isTarget || s.opts.Deadline.IsZero()):
+		if err != nil {
 			return err
-		case isTarget:
-			named = append(named, name)
+		}
+
+		named = append(named, name)
+	}
+
+	// A mistake in what only orders the nodes must not leave them all running on a failing supply.
+	for _, given := range s.opts.StorageNodes {
+		if _, err := cluster.NameOf(s.members, "storage_nodes", given); err != nil && s.opts.Deadline.IsZero() {
+			return err
 		}
 	}
 

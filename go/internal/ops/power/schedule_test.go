@@ -1,11 +1,14 @@
 package power
 
 import (
+	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"daytwo.talos/internal/labtest"
 )
 
 func TestTheScheduleWorksBackFromTheDeadline(t *testing.T) {
@@ -25,11 +28,12 @@ func TestTheScheduleWorksBackFromTheDeadline(t *testing.T) {
 }
 
 func TestRecordFormats(t *testing.T) {
-	const first = `{"version": 1, "time": "2030-01-31T22:00:00Z", "snapshot": "/a", "nodes": [{"name": "w1", "address": "127.0.0.2", "group": "storage", "macs": ["02:00:00:00:00:01"], "was_down": true}]}`
-
-	record, err := Decode("file", []byte(first))
+	first, err := os.ReadFile(labtest.ReleasedPath("0.2.0/shutdown.json"))
 	require.NoError(t, err)
-	assert.JSONEq(t, first, string(record.encode()))
+
+	record, err := Decode("file", first)
+	require.NoError(t, err)
+	assert.JSONEq(t, string(first), string(record.encode()))
 
 	for text, want := range map[string]string{`{"version": 2, "nodes": 7}`: "newer release", `{"version": 1, "nodes": 7}`: "damaged", "": "damaged"} {
 		_, err := Decode("file", []byte(text))

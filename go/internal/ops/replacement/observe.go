@@ -17,6 +17,7 @@ import (
 	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/wipe"
 	"daytwo.talos/internal/k8s/forecast"
+	"daytwo.talos/internal/k8s/forecast/operators"
 	"daytwo.talos/internal/k8s/forecast/workload"
 	"daytwo.talos/internal/ops/removal"
 )
@@ -117,9 +118,6 @@ func (r *Run) poll(ctx context.Context, headline string, judge func(State) (find
 	}
 }
 
-// storageApps are the values of the label app on the pods that keep replicated storage on their node.
-const storageApps = "app in (rook-ceph-osd,rook-ceph-mon,longhorn-manager,io-engine)"
-
 // storageNodes lists the nodes that hold a volume of their own, or a part of a replicated one.
 func (r *Run) storageNodes(ctx context.Context, members []cluster.Member) ([]string, error) {
 	volumes, err := removal.Volumes(ctx, r.kube)
@@ -127,7 +125,7 @@ func (r *Run) storageNodes(ctx context.Context, members []cluster.Member) ([]str
 		return nil, err
 	}
 
-	pods, err := r.pods(ctx, storageApps)
+	pods, err := r.pods(ctx, operators.StoragePods)
 	if err != nil {
 		return nil, err
 	}

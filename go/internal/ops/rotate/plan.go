@@ -118,8 +118,13 @@ func (r *run) choose() (findings []finding.Finding, err error) {
 			Code: OtherSelection, Severity: finding.Warning, Message: fmt.Sprintf("this run finishes the rotation of %v that an earlier one began", r.Secrets),
 			Remedy: "Run again afterwards for any other secret.",
 		}}, nil
-	case r.To != nil, r.notes[stateNote] == finished:
+	case r.To != nil:
 		return nil, nil
+	case r.notes[stateNote] == finished:
+		return []finding.Finding{{
+			Code: OtherSelection, Severity: finding.Warning, Message: "an earlier run was stopped after its last step, so this one only closes that rotation and makes no new secrets",
+			Remedy: "Commit the folder, and issue other credentials again. For a further rotation, run again.",
+		}}, nil
 	}
 
 	if r.Secrets = asked; r.opts.Ephemeral {

@@ -30,7 +30,7 @@ var (
 	TokenGap       = finding.Define("machine_token_gap", "Talos knows one machine token at a time, so a worker that still has the old one cannot get a certificate.")
 	Reissue        = finding.Define("credentials_to_reissue", "Credentials that were issued before the rotation no longer work.")
 	OutOfOrder     = finding.Define("rotation_out_of_order", "A step of a rotation was asked for before every node had had the one before it.")
-	OtherSelection = finding.Define("rotation_resumed", "An unfinished rotation is of other secrets than were asked for, and is finished first.")
+	OtherSelection = finding.Define("rotation_resumed", "This run finishes an earlier rotation, and does not make all the secrets that were asked for.")
 )
 
 // Options says what to rotate, and where the secrets are kept.

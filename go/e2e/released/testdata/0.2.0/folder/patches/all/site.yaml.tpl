@@ -1,0 +1,1 @@
+machine: {nodeAnnotations: {site: "{{ .Data.site }}"}}

@@ -1,0 +1,2 @@
+---
+machine: {sysctls: {vm.nr_hugepages: "64"}}
