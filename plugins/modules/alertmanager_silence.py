@@ -53,6 +53,7 @@ options:
       - The names of the nodes to silence. The cluster's other silences of ours are ended, so none ends them all.
     type: list
     elements: str
+    aliases: [node]
   addresses:
     description:
       - By name, the nodes' addresses.

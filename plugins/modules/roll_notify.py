@@ -79,6 +79,7 @@ options:
       - The nodes of the wave, or those that failed.
     type: list
     elements: str
+    aliases: [node]
   reason:
     description:
       - The code of the failure.

@@ -19,10 +19,11 @@ options:
     type: str
     required: true
     aliases: [type]
-  id:
+  resource_id:
     description:
       - Only the resource with this ID. A node that has none adds nothing to the result.
     type: str
+    aliases: [id]
   namespace:
     description:
       - The namespace, if not the kind's own.

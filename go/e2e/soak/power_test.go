@@ -63,7 +63,9 @@ func TestKilledShutdownAndStart(t *testing.T) {
 
 	off := s.killUntilDone(t, "shutdown_cluster", args{"record_dir": records, "snapshot_dest": t.TempDir(), "connect_timeout": "3s"})
 	assert.Len(t, off.Of(journal.Shutdown), 5)
-	assert.Len(t, off.Of(journal.Cordon), 4)
+	// The cordons are sent together, and so are lifted: one kill follows them all.
+	assert.NotEmpty(t, off.Of(journal.Cordon))
+	assert.Len(t, s.since(t, 0).Of(journal.Cordon), 5, "four of ours, each once, and the person's")
 	assert.Len(t, s.since(t, 0).Of(journal.Down), 5)
 	assert.ElementsMatch(t, []string{"shutdown w1", "shutdown w2"}, s.since(t, 0).Of(journal.Shutdown).Lines()[:2])
 
@@ -79,7 +81,8 @@ func TestKilledShutdownAndStart(t *testing.T) {
 		s.startRole(t, "start_cluster", vars).Wait(t).Fails(t, "Cut short")
 	}
 
-	assert.Len(t, s.killUntilDone(t, "start_cluster", vars).Of(journal.Uncordon), 4)
+	assert.NotEmpty(t, s.killUntilDone(t, "start_cluster", vars).Of(journal.Uncordon))
+	assert.Len(t, s.since(t, 0).Of(journal.Uncordon), 4)
 	assert.Empty(t, s.since(t, 0).Of(journal.Bootstrap))
 	assert.Equal(t, "cp3", s.Kubectl(t, "get", "nodes", "--field-selector", "spec.unschedulable=true", "-o", "jsonpath={.items[*].metadata.name}"))
 	s.awaitSound(t)

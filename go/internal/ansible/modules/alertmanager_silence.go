@@ -40,7 +40,7 @@ type alertmanagerSilenceOptions struct {
 	ansible.PolicyOptions
 
 	Cluster     string            `option:"cluster" required:"true" doc:"The cluster's name, by which its silences are found again."`
-	Nodes       []string          `option:"nodes" doc:"The names of the nodes to silence. The cluster's other silences of ours are ended, so none ends them all."`
+	Nodes       []string          `option:"nodes" aliases:"node" doc:"The names of the nodes to silence. The cluster's other silences of ours are ended, so none ends them all."`
 	Addresses   map[string]string `option:"addresses" doc:"By name, the nodes' addresses."`
 	KeepRenewed bool              `option:"keep_renewed" default:"false" doc:"Keep the silences renewed, by a background process that ends with them or with the playbook."`
 	Timeout     time.Duration     `option:"timeout" default:"30s" doc:"How long the whole task may take."`

@@ -30,7 +30,7 @@ type rollNotifyOptions struct {
 	Target    string   `option:"target" doc:"What the run aims at, such as a version."`
 	Wave      int      `option:"wave" doc:"The number of the wave."`
 	Waves     int      `option:"waves" doc:"How many waves there are."`
-	Nodes     []string `option:"nodes" doc:"The nodes of the wave, or those that failed."`
+	Nodes     []string `option:"nodes" aliases:"node" doc:"The nodes of the wave, or those that failed."`
 	Reason    string   `option:"reason" doc:"The code of the failure."`
 	Message   string   `option:"message" doc:"Further text."`
 }

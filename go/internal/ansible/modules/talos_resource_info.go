@@ -18,7 +18,7 @@ type resourceInfoOptions struct {
 	ansible.PolicyOptions
 
 	Kind        string        `option:"kind" aliases:"type" required:"true" doc:"The kind, by any name that C(talosctl get) takes, such as V(members) or V(disks). V(rd) lists the kinds."`
-	ID          string        `option:"id" doc:"Only the resource with this ID. A node that has none adds nothing to the result."`
+	ID          string        `option:"resource_id" aliases:"id" doc:"Only the resource with this ID. A node that has none adds nothing to the result."`
 	Namespace   string        `option:"namespace" doc:"The namespace, if not the kind's own."`
 	Nodes       []string      `option:"nodes" aliases:"node" doc:"The nodes to ask, by address or name. The default is all."`
 	ShowSecrets bool          `option:"show_secrets" default:"false" doc:"Whether to return what a sensitive kind holds. Set C(no_log) on such a task."`

@@ -173,7 +173,7 @@ func (o *rotateStepOptions) accessEndpoints(ctx context.Context, call *ansible.C
 
 	described, err := o.describeTalosconfig(source.Dir, o.Context)
 	if len(described.Endpoints) == 0 {
-		return cmp.Or(described.Context, filepath.Base(source.Dir)), o.Endpoints, nil //nolint:nilerr // The folder's secrets and these endpoints have reached the cluster.
+		return cmp.Or(described.Context, filepath.Base(source.Dir)), o.Endpoints, nil
 	}
 
 	return described.Context, described.Endpoints, err

@@ -76,7 +76,7 @@ func (i Issuer) AddAuthorities(ctx context.Context, expiries *Expiries) error {
 			expiries.Add("talos_ca", i.Client.Source(), certificate)
 		}
 
-		return nil //nolint:nilerr // A reader's report is shorter, and no failure.
+		return nil
 	}
 
 	state, err := machineconfig.Read(ctx, i.Client.Node(""))

@@ -243,9 +243,9 @@ func (k encryptionKey) set(config *document.Config, pass Pass) (*document.Config
 		keys = append(keys, key)
 	}
 
-	list.Content = append(keys, slices.DeleteFunc(list.Content, func(key *yaml.Node) bool {
+	list.Content = slices.Concat(keys, slices.DeleteFunc(list.Content, func(key *yaml.Node) bool {
 		return slices.Contains([]string{k.from, k.to}, document.Scalar(key, "secret"))
-	})...)
+	}))
 
 	return document.New(roots...), nil
 }

@@ -23,7 +23,7 @@ func NewSchedule(now, deadline time.Time, powerOff time.Duration) Schedule {
 	}
 
 	span := max(0, deadline.Sub(now)-powerOff)
-	at := func(percent time.Duration) time.Time { return now.Add(span * percent / 100) }
+	at := func(percent int64) time.Time { return now.Add(time.Duration(int64(span) * percent / 100)) }
 	looked := now.Add(min(max(leastLook, span/5), 20*time.Second))
 
 	return Schedule{
