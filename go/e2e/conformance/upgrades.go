@@ -53,6 +53,11 @@ func installsWithoutRebooting(ctx context.Context, n *node, target release.Versi
 		log, logErr := n.machinedLog(ctx)
 		version, _, versionErr := n.running(ctx)
 		logged := strings.Contains(log, "starting upgrade: installer_image="+n.installer+",") && strings.Contains(log, "upgrade completed successfully")
+
+		// From 1.14 a line's fields are JSON.
+		if version.Minor >= 14 {
+			logged = strings.Contains(log, `"installer_image": "`+n.installer+`"`) && strings.Contains(log, "upgrade completed {")
+		}
 		return errors.Join(logErr, versionErr, n.checkReady(ctx),
 			expect(logged, "machined's log does not show the install"),
 			expect(version == n.version, "it reports %s before the reboot", version),
