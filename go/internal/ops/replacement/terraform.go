@@ -9,7 +9,7 @@ import (
 
 // planMachine returns a saved plan that has passed its check. The caller closes it.
 func (r *Run) planMachine(ctx context.Context, headline string) (*tfplan.Saved, error) {
-	defer r.tracker.Step(r.journal.Name, "plan the new machine, and check that the plan touches nothing else")()
+	defer r.tracker.Milestone(r.journal.Name, "plan the new machine, and check that the plan touches nothing else")()
 
 	saved, err := r.opts.Terraform.Plan(ctx)
 	if err != nil {
