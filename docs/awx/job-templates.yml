@@ -340,5 +340,9 @@ job_templates:
     natural_key: { type: job_template, organization: *organization, name: Talos start }
     playbook: playbooks/start_cluster.yml
     job_type: check
-    <<: *common
-    survey_enabled: false
+    project: *project
+    inventory: *inventory
+    execution_environment: *image
+    ask_job_type_on_launch: true
+    ask_credential_on_launch: true
+    ask_variables_on_launch: true
