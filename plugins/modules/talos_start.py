@@ -145,7 +145,7 @@ table:
   type: list
   elements: str
   returned: always
-off:
+found_off:
   description:
     - The nodes of the groups asked for that do not answer.
   type: list

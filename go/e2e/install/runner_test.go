@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,7 +102,7 @@ func TestAnsibleRunnerShowsProgressCancelsAndRelaunches(t *testing.T) {
 		require.True(t, first.Running(), first.Output())
 
 		labtest.Eventually(t, "progress from the task that still runs", func() bool {
-			return strings.Contains(toJSON(t, j.events(t, "first", "verbose")), "w1: upgrad")
+			return regexp.MustCompile(`w1: [^"]*upgrading to`).MatchString(toJSON(t, j.events(t, "first", "verbose")))
 		})
 		require.Empty(t, lab.Journal(t).Since(mark).Where(labtest.Is(journal.Boot, "w1")))
 

@@ -87,7 +87,7 @@ func TestTheDocumentsOfTalos114AreChanged(t *testing.T) {
 	lab := labtest.Start(t, labtest.Options{Workers: 1, Talos: "v1.14.0", Kubernetes: "v1.35.0"})
 	assert.Contains(t, config(t, lab, "cp1", "v1alpha1"), "kind: KubeAPIServerConfig")
 
-	assert.Contains(t, lab.Module(t, module, args{"version": "v1.36.3"}).OK(t).Codes(), "unknown_version")
+	assert.Empty(t, lab.Module(t, module, args{"version": "v1.36.3"}).OK(t).Codes(), "the list of removals reaches past this version")
 
 	assertRuns(t, lab, "v1.36.3")
 	assert.NotContains(t, config(t, lab, "cp1", "v1alpha1"), "v1.35.0")

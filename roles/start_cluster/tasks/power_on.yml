@@ -8,8 +8,8 @@
 - name: Switch them on
   ansible.builtin.include_tasks: "{{ __roll_single.tasks }}"
   vars:
-    start_cluster_machines: "{{ __start_cluster_seen['off'] }}"
-  when: __start_cluster_seen['off'] | length > 0
+    start_cluster_machines: "{{ __start_cluster_seen.found_off }}"
+  when: __start_cluster_seen.found_off | length > 0
 
 - name: Wait for them
   daytwo.talos.talos_start:

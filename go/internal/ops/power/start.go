@@ -47,7 +47,7 @@ type StartOptions struct {
 type Started struct {
 	Result
 
-	Off        []Machine `json:"off" doc:"The nodes of the groups asked for that do not answer."`
+	Off        []Machine `json:"found_off" doc:"The nodes of the groups asked for that do not answer."`
 	Exclude    []string  `json:"exclude" doc:"The nodes that were not waited for, for M(daytwo.talos.talos_health)."`
 	Uncordoned []string  `json:"uncordoned" doc:"The nodes whose cordon was lifted."`
 }

@@ -2054,12 +2054,12 @@ module talos_start result machines.name: {type: str}
 module talos_start result machines.state: {type: str}
 module talos_start result machines.was_down: {type: bool}
 module talos_start result msg: {type: str}
-module talos_start result off: {type: list, elements: dict}
-module talos_start result off.address: {type: str}
-module talos_start result off.group: {type: str}
-module talos_start result off.macs: {type: list, elements: str}
-module talos_start result off.name: {type: str}
-module talos_start result off.was_down: {type: bool}
+module talos_start result found_off: {type: list, elements: dict}
+module talos_start result found_off.address: {type: str}
+module talos_start result found_off.group: {type: str}
+module talos_start result found_off.macs: {type: list, elements: str}
+module talos_start result found_off.name: {type: str}
+module talos_start result found_off.was_down: {type: bool}
 module talos_start result reason: {type: str}
 module talos_start result record: {type: str}
 module talos_start result snapshot: {type: str}
