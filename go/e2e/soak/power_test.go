@@ -62,8 +62,9 @@ func TestKilledShutdownAndStart(t *testing.T) {
 	s.Kubectl(t, "cordon", "cp3")
 
 	off := s.killUntilDone(t, "shutdown_cluster", args{"record_dir": records, "snapshot_dest": t.TempDir(), "connect_timeout": "3s"})
-	assert.Len(t, off.Of(journal.Shutdown), 5)
-	// The cordons are sent together, and so are lifted: one kill follows them all.
+	// Calls that are sent together, as a group's and all cordons are, may share one kill.
+	assert.GreaterOrEqual(t, len(off.Of(journal.Shutdown)), 2)
+	assert.Len(t, s.since(t, 0).Of(journal.Shutdown), 5, "no node is told twice")
 	assert.NotEmpty(t, off.Of(journal.Cordon))
 	assert.Len(t, s.since(t, 0).Of(journal.Cordon), 5, "four of ours, each once, and the person's")
 	assert.Len(t, s.since(t, 0).Of(journal.Down), 5)
