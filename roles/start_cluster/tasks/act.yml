@@ -4,11 +4,22 @@
     daytwo.talos.talos_start: "{{ roll_settings.request | dict2items | rejectattr('key', 'eq', 'tasks') | items2dict | combine(roll_settings.lock) }}"
   block:
     - name: Have the hook switch each group on
-      ansible.builtin.include_tasks: "{{ role_path }}/../start_cluster/tasks/power_on.yml"
-      loop: [controlplane, storage, workers]
-      loop_control:
-        loop_var: __start_cluster_group
       when: __roll_single.tasks | length > 0 and not ansible_check_mode
+      block:
+        - name: Start the control plane
+          ansible.builtin.include_tasks: "{{ __roll_tasks }}/power_on.yml"
+          vars:
+            __start_cluster_group: controlplane
+
+        - name: Start the storage nodes
+          ansible.builtin.include_tasks: "{{ __roll_tasks }}/power_on.yml"
+          vars:
+            __start_cluster_group: storage
+
+        - name: Start the workers
+          ansible.builtin.include_tasks: "{{ __roll_tasks }}/power_on.yml"
+          vars:
+            __start_cluster_group: workers
 
     - name: Wait for the nodes, and lift the cordons
       daytwo.talos.talos_start:
