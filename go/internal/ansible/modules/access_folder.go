@@ -11,6 +11,7 @@ import (
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/text"
 	"daytwo.talos/internal/client/talos"
+	"daytwo.talos/internal/cluster"
 	"daytwo.talos/internal/cluster/access"
 	"daytwo.talos/internal/cluster/secretstore"
 	"daytwo.talos/internal/config/folder"
@@ -170,4 +171,13 @@ func (a sharedAccess) issueTalosconfig(ctx context.Context, call *ansible.Call, 
 	}
 
 	return saved.Bundle.Issue(client)
+}
+
+// membersOf is a folder's nodes, for when the cluster cannot be asked for its own.
+func membersOf(nodes []folder.Node) (members []cluster.Member) {
+	for _, node := range nodes {
+		members = append(members, cluster.Member{Name: node.Name, Address: node.Address, ControlPlane: node.ControlPlane})
+	}
+
+	return members
 }

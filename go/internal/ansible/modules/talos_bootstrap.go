@@ -97,9 +97,7 @@ func (o *bootstrapOptions) machines(ctx context.Context, call *ansible.Call, end
 			return nil, err
 		}
 
-		for _, node := range described.Present() {
-			members = append(members, cluster.Member{Name: node.Name, Address: node.Address, ControlPlane: node.ControlPlane})
-		}
+		members = append(members, membersOf(described.Present())...)
 	}
 
 	for i, given := range slices.Concat(o.Nodes, endpoints, o.Workers) {

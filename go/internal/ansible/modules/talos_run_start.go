@@ -99,7 +99,7 @@ func (o *runStartOptions) start(ctx context.Context, call *ansible.Call, setting
 	result.Cluster, result.Table = origin.Name, []string{origin.String()}
 
 	// These take the whole cluster whatever the hosts are, and its nodes may not be there to list.
-	if settings.Role.Name == startCluster || settings.Role.Name == shutdownCluster {
+	if o.switchesPower() {
 		result.Cluster = cmp.Or(result.Cluster, connected.Talos.ContextName())
 
 		return nil
@@ -137,13 +137,18 @@ func (o *runStartOptions) plansFromFolder() bool {
 	return o.Settings["role"] == converge.Kind || o.Settings["role"] == converge.AddKind
 }
 
+// switchesPower reports whether the role's cluster may be off.
+func (o *runStartOptions) switchesPower() bool {
+	return o.Settings["role"] == startCluster || o.Settings["role"] == shutdownCluster
+}
+
 // Verify leaves the name of such a cluster to its plan.
 func (o *runStartOptions) Verify(ctx context.Context, call *ansible.Call) error {
 	if o.plansFromFolder() {
 		return nil
 	}
 
-	if role := o.Settings["role"]; role == startCluster || role == shutdownCluster {
+	if o.switchesPower() {
 		return o.verifyIfOn(ctx, call)
 	}
 
@@ -164,16 +169,12 @@ func (o *runStartOptions) startFromFolder(ctx context.Context, call *ansible.Cal
 		result.Cluster = described.Name
 	}
 
-	result.Choice, err = rolesettings.Choose(settings, o.Hosts, func() (members []cluster.Member, _ error) {
+	result.Choice, err = rolesettings.Choose(settings, o.Hosts, func() ([]cluster.Member, error) {
 		if notDescribed != nil {
 			return nil, notDescribed
 		}
 
-		for _, node := range described.Nodes {
-			members = append(members, cluster.Member{Name: node.Name, Address: node.Address, ControlPlane: node.ControlPlane})
-		}
-
-		return members, nil
+		return membersOf(described.Nodes), nil
 	})
 	if err != nil {
 		return err

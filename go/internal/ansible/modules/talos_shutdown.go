@@ -182,7 +182,7 @@ var _ = register(ansible.Module[startOptions, power.Started]{
 })
 
 // describedMembers are the nodes of the cluster folder, if there is one that can be read.
-func (a sharedAccess) describedMembers(ctx context.Context, call *ansible.Call) (members []cluster.Member) {
+func (a sharedAccess) describedMembers(ctx context.Context, call *ansible.Call) []cluster.Member {
 	source, err := folderSource(ctx, call, a.ClusterDir, a.ClusterData)
 	if err != nil || a.ClusterDir == "" {
 		return nil
@@ -193,9 +193,5 @@ func (a sharedAccess) describedMembers(ctx context.Context, call *ansible.Call) 
 		return nil
 	}
 
-	for _, node := range described.Nodes {
-		members = append(members, cluster.Member{Name: node.Name, Address: node.Address, ControlPlane: node.ControlPlane})
-	}
-
-	return members
+	return membersOf(described.Nodes)
 }
