@@ -189,3 +189,14 @@ func TestOffAndOn(t *testing.T) {
 		lab.Module(t, "talos_shutdown", args{"whole_cluster": true, "record_dir": records, "deadline": "60s"}).Fails(t, "unreachable")
 	})
 }
+
+func TestANodeThatWasRemovedIsNotStarted(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "cluster.yaml"), []byte(`{format: 1, name: lab, endpoint: "https://127.0.0.1:6443", talos: v1.12.6, kubernetes: v1.34.3,
+  defaults: {disk: /dev/sda}, nodes: {cp1: {address: 127.0.0.1, role: controlplane}, cp2: {address: 127.0.0.2, role: controlplane, state: absent}}}`), 0o600))
+	labtest.Module(t, "talos_secrets", args{"cluster_dir": dir, "encryption": "plain"}).OK(t)
+
+	listed := labtest.Module(t, "talos_start", args{"cluster_dir": dir, "record_dir": dir, "groups": "controlplane", "list_only": true}).OK(t)
+	assert.Contains(t, listed.String(), "cp1")
+	assert.NotContains(t, listed.String(), "cp2")
+}

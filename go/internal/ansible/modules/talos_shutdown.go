@@ -193,5 +193,5 @@ func (a sharedAccess) describedMembers(ctx context.Context, call *ansible.Call) 
 		return nil
 	}
 
-	return membersOf(described.Nodes)
+	return membersOf(described.Present())
 }
