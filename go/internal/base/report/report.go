@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -16,6 +15,7 @@ import (
 
 	"daytwo.talos/internal/base/atomicfile"
 	"daytwo.talos/internal/base/finding"
+	"daytwo.talos/internal/base/vault"
 )
 
 //go:embed page.html
@@ -78,9 +78,14 @@ func Write(dest string, data any, page *template.Template) error {
 		return err
 	}
 
-	if err := atomicfile.Write(jsonPath, append(text, '\n')); err != nil {
+	if err := atomicfile.Write(jsonPath, []byte(vault.HidePassword(string(text))+"\n")); err != nil {
 		return err
 	}
 
-	return atomicfile.Stream(htmlPath, func(w io.Writer) error { return page.Execute(w, data) })
+	var html strings.Builder
+	if err := page.Execute(&html, data); err != nil {
+		return err
+	}
+
+	return atomicfile.Write(htmlPath, []byte(vault.HidePassword(html.String())))
 }

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/report"
+	"daytwo.talos/internal/base/vault"
 )
 
 var (
@@ -123,4 +125,16 @@ func TestDataOfAnyShapeIsShownAsTables(t *testing.T) {
 	assert.Contains(t, body, "<th>size</th><td>25000000</td>")
 	assert.Contains(t, body, "&lt;b&gt;")
 	assert.NotContains(t, body, "{")
+}
+
+func TestAReportDoesNotHoldThePasswordOfAKeptConfig(t *testing.T) {
+	password := rand.Text()
+
+	files, err := report.Save(t.TempDir(), "prod", night, []any{"It is kept in w1.yaml for ansible-vault, " + vault.TellPassword(password) + "."}, page)
+	require.NoError(t, err)
+
+	for _, path := range []string{files.JSON, files.HTML} {
+		assert.NotContains(t, read(t, path), password)
+		assert.Contains(t, read(t, path), "kept in w1.yaml")
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"daytwo.talos/internal/base/finding"
 	"daytwo.talos/internal/base/text"
+	"daytwo.talos/internal/base/vault"
 )
 
 // Failed is a warning: a run never depends on being heard.
@@ -41,7 +42,7 @@ type Event struct {
 // Worded fills in the format and the text.
 func (e Event) Worded() Event {
 	e.Format, e.Nodes = Format, append([]string{}, e.Nodes...)
-	e.Message = finding.Shorten(text.Printable(e.Message), longestMessage)
+	e.Message = finding.Shorten(text.Printable(vault.HidePassword(e.Message)), longestMessage)
 
 	what := map[string]string{
 		"start": "has started", "pause": "has paused", "end": "has finished", "failure": "has failed [" + e.Reason + "]",

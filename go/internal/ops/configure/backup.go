@@ -108,7 +108,7 @@ func keep(dir, node string, state machineconfig.State) (where string, err error)
 	}
 
 	if password != "" {
-		return where + " for ansible-vault, which opens it with " + password + " as its password.", nil
+		return where + " for ansible-vault, " + vault.TellPassword(password) + ".", nil
 	}
 
 	return where + " for talos_config.", nil
