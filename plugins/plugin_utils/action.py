@@ -75,9 +75,9 @@ class BinaryAction(ActionBase):
         return {**result, "changed": True} if self._task.check_mode and result.get("hops") else result
 
     def _role_arguments(self) -> dict[str, Any]:
-        """The private arguments that fit a module's words to the role that runs it."""
+        """The private arguments that fit a module's words and credentials to the role that runs it."""
         if not self._roll:
-            return {}
+            return {"_daytwo_hook_of": self._variable("roll_name")} if files.in_our_role(self._task) else {}
 
         def skipped() -> list[str]:
             return list(role_run.start(self._roll, self._host).get("selection", {}).get("skip", []))

@@ -78,7 +78,9 @@ func TestRotationUnderSOPS(t *testing.T) {
 	s.Module(t, "talos_rotate", args{"cluster_dir": s.dir, "step": "drop"}).Fails(t, "rotation_out_of_order")
 
 	reports := site{dir: t.TempDir()}
-	play := s.rotate(t, args{"rotate_ca_report": reports.dir}, "-vvv").OK(t)
+	// The inventory's credentials are refused by the time that this hook runs.
+	hook := write(t, filepath.Join(t.TempDir(), "hook.yml"), "- daytwo.talos.talos_health: {timeout: 1m}\n")
+	play := s.rotate(t, args{"rotate_ca_report": reports.dir, "rotate_ca_hooks": args{"after_run": hook}}, "-vvv").OK(t)
 	assert.Contains(t, play.String(), "credentials_to_reissue")
 	assert.Equal(t, next, read(t, s.path("secrets.yaml")), "the rerun goes on with the same CAs")
 

@@ -19,6 +19,8 @@ type Call struct {
 	Tracker *progress.Tracker
 	// Caller is the role that runs the module, if one of ours does.
 	Caller remedy.Caller
+	// HookOf names the role of ours whose hook the task is in.
+	HookOf string
 	// InventoryTalosconfig says that the talosconfig is the one that the inventory names.
 	InventoryTalosconfig bool
 	// Vault holds the run's Ansible Vault passwords.

@@ -37,6 +37,8 @@ type request struct {
 	Vault vault.Keyring `json:"_daytwo_vault"`
 	// Caller is set inside our roles.
 	Caller remedy.Caller `json:"_daytwo_caller"`
+	// HookOf names the role of ours whose hook the task is in.
+	HookOf string `json:"_daytwo_hook_of"`
 	// Brief asks for only the progress that an operator follows a roll by.
 	Brief bool `json:"_daytwo_brief"`
 

@@ -45,7 +45,7 @@ func (r Runner) Run(ctx context.Context, input []byte) map[string]any {
 
 	req, failure := parseRequest(input)
 	if failure == nil {
-		call.Caller = req.Caller
+		call.Caller, call.HookOf = req.Caller, req.HookOf
 		failure = finding.Recover(func() (err error) {
 			own, err = r.dispatch(ctx, req, call)
 

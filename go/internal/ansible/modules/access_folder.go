@@ -109,7 +109,7 @@ func (a sharedAccess) hasOwnTalosconfig() bool {
 func (a sharedAccess) secretsOutrank(call *ansible.Call) bool {
 	dir, _ := findFolder(a.ClusterDir)
 
-	return a.bundle != "" || dir != "" && (a.rotates || call.Caller.Role == rotate.Kind || secretstore.Rotating(dir))
+	return a.bundle != "" || dir != "" && (a.rotates || call.Caller.Role == rotate.Kind || call.HookOf == rotate.Kind || secretstore.Rotating(dir))
 }
 
 // describeTalosconfig reads the talosconfig that was given, or else the folder's, or else that of the environment.
