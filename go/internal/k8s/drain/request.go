@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"daytwo.talos/internal/base/finding"
@@ -63,7 +62,7 @@ func (e *evictor) send(ctx context.Context, t *target, queue *budgetQueue, now t
 
 var errGone = errors.New("the pod is gone")
 
-// evict makes one attempt. Client-go would otherwise sleep on a Retry-After for up to 100 s.
+// evict makes one attempt.
 func (e *evictor) evict(ctx context.Context, pod *corev1.Pod, retry bool) error {
 	// If a new pod has the same name, the eviction fails on its UID, but still takes a disruption from the budget for two minutes.
 	if retry {
@@ -84,10 +83,7 @@ func (e *evictor) evict(ctx context.Context, pod *corev1.Pod, retry bool) error 
 			MaxRetries(0).Body(options).Do(ctx).Error()
 	}
 
-	return e.client.PolicyV1().RESTClient().Post().AbsPath("/api/v1").Namespace(pod.Namespace).Resource("pods").Name(pod.Name).
-		SubResource("eviction").MaxRetries(0).
-		Body(&policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}, DeleteOptions: options}).
-		Do(ctx).Error()
+	return e.client.Evict(ctx, pod, options)
 }
 
 // receive records a response, and fails only if no later attempt can succeed.
