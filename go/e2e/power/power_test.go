@@ -160,7 +160,7 @@ func TestOffAndOn(t *testing.T) {
 		lab.Fault(t, "w2", "talos-silent")
 		lab.Fault(t, "w2", "power-off")
 		lab.Module(t, "talos_shutdown", args{"whole_cluster": true, "record_dir": records}).Fails(t, "unreachable")
-		lab.Module(t, "k8s_maintenance_lock", args{"lock_duration": "20s"}).OK(t)
+		lab.Module(t, "k8s_maintenance_lock", args{"lock_duration": "1h"}).OK(t)
 
 		operator := args{"shutdown_cluster_deadline": "60s", "talosconfig": lab.TalosconfigFor("operator")}
 		mark, began := lab.Mark(t), time.Now()
