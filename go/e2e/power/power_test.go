@@ -160,7 +160,7 @@ func TestOffAndOn(t *testing.T) {
 		lab.Fault(t, "w2", "talos-silent")
 		lab.Fault(t, "w2", "power-off")
 		lab.Module(t, "talos_shutdown", args{"whole_cluster": true, "record_dir": records}).Fails(t, "unreachable")
-		lab.Module(t, "k8s_maintenance_lock", args{"lock_duration": "1h"}).OK(t)
+		token := lab.Module(t, "k8s_maintenance_lock", args{"lock_duration": "1h"}).OK(t).Get("lock_token")
 
 		operator := args{"shutdown_cluster_deadline": "60s", "talosconfig": lab.TalosconfigFor("operator")}
 		mark, began := lab.Mark(t), time.Now()
@@ -175,9 +175,16 @@ func TestOffAndOn(t *testing.T) {
 		record, _ := filepath.Glob(filepath.Join(records, "*.json"))
 		require.Len(t, record, 1)
 
-		started := lab.Module(t, "talos_start", args{
-			"talosconfig": lab.TalosconfigFor("operator"), "kubeconfig": lab.Kubeconfig, "record_dir": records, "wake_on_lan": wakeOnLAN(t, lab, record[0]),
-		}).OK(t)
+		start := args{
+			"talosconfig": lab.TalosconfigFor("operator"), "kubeconfig": lab.Kubeconfig, "record_dir": records,
+			"wake_on_lan": wakeOnLAN(t, lab, record[0]), "lock_wait": "1s",
+		}
+		lab.Module(t, "talos_start", start).Fails(t, "locked")
+		assert.Empty(t, lab.Journal(t).Since(mark).Of(journal.Uncordon), "the machines come on, but the cordons wait for the lock")
+
+		lab.Module(t, "k8s_maintenance_lock", args{"state": "absent", "lock_token": token}).OK(t)
+
+		started := lab.Module(t, "talos_start", start).OK(t)
 		assert.Equal(t, []any{"w2"}, started.Get("exclude"))
 		assert.Equal(t, "cp3", cordoned(t, lab))
 
